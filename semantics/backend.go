@@ -1,0 +1,187 @@
+package semantics
+
+import "errors"
+
+// Backend stores messages and small state records. It holds no JMS rule. Every
+// method of it, and of the Stores and Sources it returns, may be called from
+// several goroutines at once. adapters/adaptertest checks this contract.
+type Backend interface {
+	Traits() Traits
+
+	// Declare returns the store of that name, and creates it if need be. The same
+	// name gives the same Store until it is deleted.
+	Declare(name Destination) (Store, error)
+
+	// List names the stores that exist.
+	List() ([]Destination, error)
+
+	// State returns the records whose keys begin with prefix.
+	State(prefix string) (map[string][]byte, error)
+
+	// Apply takes a batch and returns at once; callers bound what they have
+	// outstanding. Batches take effect, and their done functions are called, one
+	// at a time in the order of the calls. done is never called from inside Apply
+	// or under a lock that Apply needs. It must not block, and may call Apply.
+	//
+	// done gets nil when the batch is stored, an error that wraps ErrRefused when
+	// none of it is, and any other error when the outcome is unknown. The backend
+	// owns the batch until then, and keeps none of its slices afterwards.
+	Apply(batch *Batch, done func(error))
+
+	// Close finishes the batches it was given and makes them durable. Later calls
+	// fail with an error.
+	Close() error
+}
+
+// Traits says what a backend can do.
+type Traits struct {
+	// Atomic says that Batch.Atomic is honoured.
+	Atomic bool
+	// MaxMessageSize is the largest body in bytes.
+	MaxMessageSize int
+}
+
+// Errors of the backend contract.
+var (
+	// ErrRefused says that a batch certainly had no effect.
+	ErrRefused = errors.New("not stored")
+	// ErrClaimed says that someone else has the store open.
+	ErrClaimed = errors.New("claimed by another consumer of the backend")
+	// ErrGone says that a message was acknowledged, or its store deleted.
+	ErrGone = errors.New("the message is gone")
+)
+
+// Store is one ordered sequence of messages in a backend.
+type Store interface {
+	// Open claims the store, or fails with ErrClaimed.
+	Open(watcher Watcher) (Source, error)
+	Stat() (Stat, error)
+	// Delete durably removes the store and its messages. Whatever a later batch
+	// addresses to this Store is dropped without an error, even if the name has
+	// been declared again.
+	Delete() error
+}
+
+// Stat describes a store.
+type Stat struct {
+	// Depth counts the messages that are not acknowledged.
+	Depth int64
+}
+
+// Position orders the messages of a Source. It is below 1<<56, and means
+// something only as long as that claim lasts.
+type Position uint64
+
+// Handle names one message of a Source.
+type Handle struct {
+	Position Position
+	// Token is the adapter's own, such as where it keeps the body.
+	Token uint64
+}
+
+// Entry is a message in its place in a Source.
+type Entry struct {
+	Handle
+	// Message may lack its body, which Source.Load then fetches.
+	Message *Message
+	// Attempts is what the last Mark stored.
+	Attempts Attempts
+}
+
+// Attempts records how the deliveries of a message have gone.
+type Attempts struct {
+	// Deliveries counts the times that a client was given the message.
+	Deliveries uint32
+	// Failures counts those of them that lead towards the dead-letter queue.
+	Failures uint32
+	// RetryAt is the time of the next delivery, in epoch milliseconds; 0 is at once.
+	RetryAt int64
+}
+
+// Source reads a claimed store. Reading takes nothing away: a message stays
+// leased in its place, and can be read again, until it is acknowledged.
+type Source interface {
+	// Read returns, in order, the unacknowledged messages at or after from; 0 is
+	// the start. It stops once it has about maxBytes of them. It shows every
+	// batch whose done has been called, and no message that is not yet as durable
+	// as its batch asked. The messages may share memory that is much larger than
+	// they are, but no later call overwrites it.
+	Read(from Position, maxBytes int) (Page, error)
+
+	// Load returns the body of a message, or ErrGone. It may still return the
+	// body of one that has been acknowledged.
+	Load(handle Handle) ([]byte, error)
+
+	// Close gives up the claim. Batches that are already with Apply still count.
+	Close()
+}
+
+// Page is the result of a Read.
+type Page struct {
+	Entries []Entry
+	// Next is where to read on.
+	Next Position
+	// More is false when there is nothing more now. The Watcher then hears of the
+	// next message. A page may be empty and still have More.
+	More bool
+}
+
+// Watcher hears about a Source. It is called as a batch's done is: one call at a
+// time, and it must not block.
+type Watcher interface {
+	// Arrived says that there is more to read. If fresh is not empty, it is all
+	// that was added since the last call, at consecutive positions, so that a
+	// reader that has kept up need not Read. The watcher may keep the messages but
+	// not the slice.
+	Arrived(fresh []Entry)
+
+	// Lost says that the claim has ended, and that no more acknowledgements or
+	// marks through it will be stored.
+	Lost(cause error)
+}
+
+// Batch is a set of changes to one backend. Sends to one store keep their order.
+// Even in a batch that is not atomic, Acks take effect only once its Sends are
+// stored, so that moving a message cannot lose it.
+type Batch struct {
+	Sends   []Send
+	Acks    []Ack
+	Marks   []Mark
+	Records []Record
+
+	// Atomic asks for all or nothing, also across a crash.
+	Atomic bool
+	// Sync makes done wait until this batch and all before it are durable; the
+	// batch may be otherwise empty. Without Sync, they become durable soon after.
+	Sync bool
+}
+
+// Send appends a copy of a whole message to each of some stores. A message that
+// is not persistent need not outlive the gateway's process.
+type Send struct {
+	Message *Message
+	To      []Store
+	// Moved says that the message replaces one that the batch acknowledges, so a
+	// backend that is short of space should still take it.
+	Moved bool
+}
+
+// Ack removes a message for good. A second Ack of it does nothing. A batch of
+// Acks and Marks alone is not refused for lack of space.
+type Ack struct {
+	Source Source
+	Handle Handle
+}
+
+// Mark replaces the Attempts of a message. It does nothing once the message is acknowledged.
+type Mark struct {
+	Source   Source
+	Handle   Handle
+	Attempts Attempts
+}
+
+// Record sets a state record, or deletes it if Value is nil.
+type Record struct {
+	Key   string
+	Value []byte
+}

@@ -1,0 +1,13 @@
+// Package semantics holds the JMS rules: messages, queues, subscriptions,
+// sessions, transactions, delay and redelivery. Front ends turn a protocol into
+// calls on a Session; adapters implement Backend. Nothing here knows a socket, a
+// wire format or a backend's name. Section numbers (§) refer to Jakarta
+// Messaging 3.1.
+//
+// Locks are taken in this order, and Broker.admin alone is held across I/O:
+//
+//	Broker.admin, Broker.mu or topicTree.mu, queue.mu, pipeline.mu, Outbox.mu
+//
+// Backend.Apply may be called under any of them, so a backend never calls back
+// from inside Apply.
+package semantics

@@ -1,0 +1,119 @@
+package semantics
+
+import (
+	"encoding/binary"
+
+	"jmsgate/semantics/selector"
+)
+
+// DefaultPriority is that of a message whose sender names none (§3.4.10).
+const DefaultPriority = 4
+
+// MaxPriority is the highest priority.
+const MaxPriority = 9
+
+// Draft is a message with its parts laid out, for building or reading one. Its
+// slices are borrowed, and a nil header is absent. Times are epoch milliseconds.
+type Draft struct {
+	DestinationKind Kind
+	DestinationName []byte
+
+	ID            []byte
+	CorrelationID []byte
+	ReplyTo       []byte
+	Type          []byte
+	ContentType   []byte
+
+	Persistent   bool
+	Priority     uint8
+	Timestamp    int64
+	Expiration   int64
+	DeliveryTime int64
+
+	Properties []Property
+	BodyKind   BodyKind
+	Body       []byte
+
+	deadLetter bool
+	schedule   []byte
+}
+
+// Property is a named, typed value that an application attached (§3.5).
+type Property struct {
+	Name  []byte
+	Value selector.Value
+}
+
+// Reset empties the draft, and keeps its room for properties.
+func (d *Draft) Reset() { *d = Draft{Properties: d.Properties[:0]} }
+
+// fields lists the variable-length headers by their stored tag.
+func (d *Draft) fields() [fieldCount]*[]byte {
+	return [fieldCount]*[]byte{
+		fieldID:            &d.ID,
+		fieldDestination:   &d.DestinationName,
+		fieldCorrelationID: &d.CorrelationID,
+		fieldReplyTo:       &d.ReplyTo,
+		fieldType:          &d.Type,
+		fieldContentType:   &d.ContentType,
+		fieldSchedule:      &d.schedule,
+	}
+}
+
+// Message encodes the draft. The result shares no memory with it.
+func (d *Draft) Message() *Message {
+	var room [512]byte
+	head := d.appendHead(room[:0])
+	return (&Message{head: head, body: d.Body}).detached()
+}
+
+func (d *Draft) appendHead(dst []byte) []byte {
+	var flags byte
+	if d.Persistent {
+		flags |= flagPersistent
+	}
+	if d.deadLetter {
+		flags |= flagDeadLetter
+	}
+	dst = append(dst, headVersion, flags, d.Priority, byte(d.BodyKind), byte(d.DestinationKind))
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(d.Body)))
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.Timestamp))
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.Expiration))
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.DeliveryTime))
+	for tag, field := range d.fields() {
+		if field != nil && *field != nil {
+			dst = appendSized(append(dst, byte(tag)), *field)
+		}
+	}
+	dst = append(dst, fieldEnd)
+	for i := range d.Properties {
+		dst = appendProperty(dst, &d.Properties[i])
+	}
+	return dst
+}
+
+// Unpack lays the message out in d, which then borrows the message's memory.
+func (m *Message) Unpack(d *Draft) {
+	*d = Draft{
+		DestinationKind: Kind(m.head[atDestinationKind]),
+		Persistent:      m.Persistent(),
+		Priority:        m.Priority(),
+		Timestamp:       m.timeAt(atTimestamp),
+		Expiration:      m.Expiration(),
+		DeliveryTime:    m.deliveryTime(),
+		Properties:      d.Properties[:0],
+		BodyKind:        m.BodyKind(),
+		Body:            m.body,
+		deadLetter:      m.isDeadLetter(),
+	}
+	fields := d.fields()
+	rest := m.head[atFields:]
+	for rest[0] != fieldEnd {
+		*fields[rest[0]], rest = cutSized(rest[1:])
+	}
+	for rest = rest[1:]; len(rest) > 0; {
+		var property Property
+		property, rest = cutProperty(rest)
+		d.Properties = append(d.Properties, property)
+	}
+}

@@ -1,0 +1,46 @@
+package semantics
+
+import "log/slog"
+
+// Options configure a Broker.
+type Options struct {
+	// Backend holds the messages. Its owner closes it, after the Broker.
+	Backend Backend
+	Rules   Rules
+	// Declared is made at start, so that it collects before its first consumer.
+	Declared []Declaration
+	// DeclaredOnly refuses a destination that is neither declared nor the
+	// dead-letter queue of one that is.
+	DeclaredOnly bool
+	Limits       Limits
+	Log          *slog.Logger
+}
+
+// Declaration is a queue, a topic, or a shared durable subscription to a topic.
+type Declaration struct {
+	// Destination may be a pattern if it is a topic.
+	Destination  Destination
+	Subscription string
+	Selector     string
+}
+
+// Limits bound what clients can make the gateway hold.
+type Limits struct {
+	// MaxMessageSize is the largest body in bytes.
+	MaxMessageSize int
+	// Memory is what all buffered messages may take together, in bytes.
+	Memory int64
+	// MaxSubscriptions and MaxTransactions bound what one session has open.
+	MaxSubscriptions int
+	MaxTransactions  int
+}
+
+// DefaultLimits are well above real use.
+func DefaultLimits() Limits {
+	return Limits{
+		MaxMessageSize:   64 << 20,
+		Memory:           256 << 20,
+		MaxSubscriptions: 20_000,
+		MaxTransactions:  1000,
+	}
+}
