@@ -1,33 +1,66 @@
 // Package selector implements JMS message selectors (JMS 2.0 §3.8).
+//
+// Parse compiles a selector once, Matches tests a message against it, and an
+// Index tests a message against thousands of selectors at a time. Typed values
+// follow JMS strictly; Untyped values convert to what the selector needs.
 package selector
 
-import "errors"
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	// MaxLength is the length of the longest selector, in bytes.
+	MaxLength = 64 << 10
+	// MaxNesting is how deep parentheses, NOT and signs may nest. A flat chain
+	// of AND, OR or arithmetic does not nest, however long it is.
+	MaxNesting = 100
+)
+
+// artemisPrefix asks Artemis for the conversions that Untyped values always get.
+const artemisPrefix = "convert_string_expressions:"
 
 // Fields is a message as a selector sees it.
-type Fields interface{ Field(name string) Value }
-
-// Selector is a parsed selector.
-type Selector struct{ text string }
-
-// SyntaxError says where and why a selector is invalid.
-type SyntaxError struct {
-	Position int
-	Reason   string
+type Fields interface {
+	// Field returns the property or header (JMSPriority, JMSType and so on) of
+	// that name, or Null if there is none.
+	Field(name string) Value
 }
 
-func (e *SyntaxError) Error() string { return e.Reason }
+// Selector is a parsed selector. It never changes, so it is safe for concurrent
+// use. A nil Selector matches every message.
+type Selector struct {
+	text string
+	root *node
+}
 
-// Parse compiles a selector.
+// Parse compiles a selector. Blank text means no selector, and gives nil, nil.
+// Any error is a *SyntaxError.
 func Parse(text string) (*Selector, error) {
-	if text == "" {
+	if len(text) > MaxLength {
+		reason := fmt.Sprintf("the selector is %d bytes long, and the limit is %d", len(text), MaxLength)
+		return nil, newSyntaxError(text, MaxLength, reason)
+	}
+	body := strings.TrimPrefix(strings.TrimLeft(text, whitespace), artemisPrefix)
+	p := newParser(text, len(text)-len(body))
+	if p.token.kind == tokenEnd {
 		return nil, nil
 	}
-	return nil, errors.ErrUnsupported
+	root, err := p.selector()
+	if err != nil {
+		return nil, err
+	}
+	return &Selector{text: text, root: root}, nil
 }
 
-// Matches reports whether the selector is true of m.
-func (s *Selector) Matches(m Fields) bool { return s == nil }
+// Matches reports whether the selector is true of m; false and unknown both
+// give false. It does not allocate.
+func (s *Selector) Matches(m Fields) bool {
+	return s == nil || s.root.test(m) == isTrue
+}
 
+// String returns the text that was given to Parse, or "" for nil.
 func (s *Selector) String() string {
 	if s == nil {
 		return ""
