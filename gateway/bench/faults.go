@@ -1,0 +1,13 @@
+package bench
+
+import "errors"
+
+// The faults that fail a run. Its error wraps one, and says which message.
+var (
+	ErrLost            = errors.New("lost or overtaken")
+	ErrDuplicated      = errors.New("duplicated")
+	ErrOutOfOrder      = errors.New("out of order")
+	ErrCorrupt         = errors.New("corrupt body")
+	ErrWrongSubscriber = errors.New("delivered against a selector")
+	ErrStalled         = errors.New("stalled")
+)
