@@ -15,8 +15,7 @@ func (p *parser) predicate() (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if op, ok := comparisons[p.token.text]; ok && p.token.kind == tokenSymbol {
-		p.advance()
+	if op, ok := p.acceptOperator(comparisons); ok {
 		return p.comparison(op, left)
 	}
 	if p.token.is("IS") {

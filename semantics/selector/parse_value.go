@@ -15,22 +15,20 @@ func (p *parser) arithmeticChain(allowed map[string]operator, operand rule) (*no
 	if err != nil {
 		return nil, err
 	}
-	chain := p.join(opArithmetic, first.start, first)
-	for {
-		step, ok := allowed[p.token.text]
-		if !ok || p.token.kind != tokenSymbol {
-			break
-		}
-		p.advance()
+	step, ok := p.acceptOperator(allowed)
+	if !ok {
+		return first, nil
+	}
+	chain := &node{op: opArithmetic, start: first.start, operands: []*node{first}}
+	for ; ok; step, ok = p.acceptOperator(allowed) {
 		next, err := operand()
 		if err != nil {
 			return nil, err
 		}
-		chain.steps, chain.operands, chain.end = append(chain.steps, step), append(chain.operands, next), next.end
+		chain.steps = append(chain.steps, step)
+		chain.operands = append(chain.operands, next)
 	}
-	if len(chain.steps) == 0 {
-		return first, nil
-	}
+	chain.end = p.consumed
 	return chain, p.require(numberShape, onlyNumbersCompute, chain.operands...)
 }
 

@@ -44,6 +44,12 @@ func (p *parser) accept(text string) bool {
 	return true
 }
 
+// acceptOperator consumes one of the allowed symbols if it comes next.
+func (p *parser) acceptOperator(allowed map[string]operator) (operator, bool) {
+	op, ok := allowed[p.token.text]
+	return op, ok && p.accept(p.token.text)
+}
+
 // join makes a node that runs from start to the last consumed token.
 func (p *parser) join(op operator, start int, operands ...*node) *node {
 	return &node{op: op, start: start, end: p.consumed, operands: operands}

@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestStoredKindNumbers(t *testing.T) {
+func TestKindNamesAndStoredNumbers(t *testing.T) {
 	const want = "[null boolean byte short int long float double string untyped kind 10]"
-	if got := fmt.Sprint([]Kind{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10}); got != want {
+	if got := fmt.Sprint([]fmt.Stringer{Null, Bool, Byte, Short, Int, Long, Float, Double, String, Untyped, Kind(10)}); got != want {
 		t.Errorf("got %s", got)
 	}
 	for number, kind := range []Kind{Null, Bool, Byte, Short, Int, Long, Float, Double, String, Untyped} {
