@@ -1,0 +1,27 @@
+# jmsgate's config. Every key is optional; docs/configuration.md has them all.
+# `jmsgate check` says what is wrong with this file, and what it means.
+
+listeners:
+  - url: stomp://127.0.0.1:61613
+
+backends:
+  local:
+    type: embedded
+    dir: ./data
+
+# Destinations are made on first use. Declare a durable subscription to have it
+# collect messages before its first consumer comes.
+# declare:
+#   - {topic: /topic/prices.>, subscription: billing, selector: "region = 'EU'"}
+
+# The first match wins. * is one word of a name, and > is the rest.
+destinations:
+  - match: /queue/orders.>
+    max_deliveries: 10        # then the message goes to /queue/DLQ.<name>
+    redelivery_delay: 1s      # the first retry is at once; the second waits this long,
+    redelivery_backoff: 2     # and each later one this much longer,
+    redelivery_max_delay: 1m  # up to this
+
+limits:
+  max_message_size: 64MiB
+  memory: 256MiB

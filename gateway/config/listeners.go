@@ -1,0 +1,127 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// STOMP is the scheme of STOMP over plain TCP.
+const STOMP = "stomp"
+
+const defaultSTOMPPort = 61613
+
+var (
+	loopback       = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	missingSchemes = []string{"stomp+tls", "ws", "wss", "amqp", "amqps", "http", "https"}
+	listenerKeys   = keys{known: []string{"url"}, missing: []string{"tls", "dialect"}}
+)
+
+// Listener is where the gateway accepts clients of one protocol.
+type Listener struct {
+	Scheme string
+	// Address may have port 0, which takes any free port.
+	Address netip.AddrPort
+}
+
+func (l Listener) String() string { return l.Scheme + "://" + l.Address.String() }
+
+func defaultListener() Listener {
+	return Listener{STOMP, netip.AddrPortFrom(loopback, defaultSTOMPPort)}
+}
+
+// SetListeners replaces the listeners with those at some URLs.
+func (c *Config) SetListeners(urls ...string) error {
+	var listeners []Listener
+	for _, text := range urls {
+		listener, err := listenerBeside(listeners)(text)
+		if err != nil {
+			return fmt.Errorf("%q: %w", text, err)
+		}
+		listeners = append(listeners, listener)
+	}
+	c.Listeners = listeners
+	return nil
+}
+
+func (c *Config) readListeners(v value) {
+	if isNull(v.node) {
+		return
+	}
+	items := v.list()
+	if len(items) == 0 && v.isList() {
+		v.fail("the list is empty, so no client could connect; add one, or remove the key for %s", defaultListener())
+	}
+	c.Listeners = nil
+	for _, item := range items {
+		fields := mapping{"url": item}
+		if item.isMapping() {
+			fields = item.mapping(listenerKeys)
+			item.require(fields, "url", defaultListener().String())
+		}
+		var listener Listener
+		if set(fields, "url", &listener, listenerBeside(c.Listeners)) {
+			c.Listeners = append(c.Listeners, listener)
+		}
+	}
+}
+
+// listenerBeside parses a listener that must not clash with others.
+func listenerBeside(others []Listener) parser[Listener] {
+	return func(text string) (Listener, error) {
+		listener, err := parseListener(text)
+		clashes := func(other Listener) bool { return other.Address == listener.Address }
+		if err == nil && listener.Address.Port() != 0 && slices.ContainsFunc(others, clashes) {
+			err = errors.New("an earlier listener has this address; remove one, or change its port")
+		}
+		return listener, err
+	}
+}
+
+func parseListener(text string) (Listener, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	switch {
+	case err != nil || u.Host == "":
+		return Listener{}, fmt.Errorf("expected a URL such as %s", defaultListener())
+	case slices.Contains(missingSchemes, u.Scheme):
+		return Listener{}, fmt.Errorf("%s:// is %s; use stomp://", u.Scheme, notInThisRelease)
+	case u.Scheme != STOMP:
+		return Listener{}, errors.New("unknown scheme; use stomp://")
+	case u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
+		return Listener{}, fmt.Errorf("a listener has only a host and a port; write stomp://%s", u.Host)
+	}
+	host, err := parseLoopbackHost(u.Hostname())
+	if err != nil {
+		return Listener{}, err
+	}
+	port, err := parsePort(u.Port())
+	return Listener{u.Scheme, netip.AddrPortFrom(host, port)}, err
+}
+
+// parseLoopbackHost asks no resolver, which could answer with any address.
+func parseLoopbackHost(host string) (netip.Addr, error) {
+	if strings.EqualFold(host, "localhost") {
+		return loopback, nil
+	}
+	addr, err := netip.ParseAddr(host)
+	if err != nil || !addr.IsLoopback() {
+		return addr, errors.New("only loopback is allowed, because this release has no users or passwords " +
+			"and anyone who reached the port could take messages; use 127.0.0.1, [::1] or localhost")
+	}
+	return addr.Unmap(), nil
+}
+
+func parsePort(text string) (uint16, error) {
+	if text == "" {
+		return defaultSTOMPPort, nil
+	}
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0, errors.New("expected a port from 1 to 65535, or 0 for any free one")
+	}
+	return uint16(port), nil
+}

@@ -1,0 +1,114 @@
+package config_test
+
+import (
+	"strings"
+	"testing"
+
+	"jmsgate/gateway/config"
+)
+
+func rule(settings string) string { return "destinations:\n- {match: /queue/a, " + settings + "}" }
+
+// Each mistake must give one problem, which begins with place and holds fix.
+var mistakes = []struct{ text, place, fix string }{
+	{"limits:\n\tmemory: 1GiB", "2: not valid YAML", "indented with a tab"},
+	{"limits:\n  memory: 1GiB\n\tmax_transactions: 1", "3: not valid YAML", "indented with a tab"},
+	{"\nlimits: {memory: ${M}}", "2: not valid YAML", "in quotes"},
+	{"limits:\n  memory: 1GiB\n    max_transactions: 1", "3: not valid YAML", "indentation"},
+	{"l\x00i\x00", "1: not valid YAML", "save it as UTF-8"},
+	{"declare: [/queue/caf\xe9]", "1: declare[0]: found", "save the file as UTF-8"},
+	{"auto_create: true\n---\nauto_create: false", "2: a second YAML document", "remove the ---"},
+	{"hello", `1: found "hello"`, "expected keys and values"},
+
+	{"listners: []", "1: listners: unknown key", `did you mean "listeners"?`},
+	{"LIMITS: {}", "1: LIMITS: unknown key", `did you mean "limits"?`},
+	{rule("maxDeliveries: 3"), "2: destinations[0].maxDeliveries: unknown key", `did you mean "max_deliveries"?`},
+	{"limits: {colour: red}", "1: limits.colour: unknown key", "use one of: max_message_size, memory"},
+	{`"a\nb": 1`, `1: "a\nb": unknown key`, "use one of"},
+	{"auto_create: true\nauto_create: false", "2: auto_create", "already on line 1"},
+	{"users: []", "1: users", "not supported in this release"},
+	{rule("max_backlog: 5"), "2: destinations[0].max_backlog", "not supported in this release"},
+	{"auto_create: maybe", `1: auto_create: found "maybe"`, "true or false"},
+	{"auto_create:", "1: auto_create: found no value", "give one"},
+	{"auto_create: [true]", "1: auto_create: found a list", "a single value"},
+	{"auto_create: ${JMSGATE_UNSET}", `1: auto_create: found "${JMSGATE_UNSET}"`, "the environment has no JMSGATE_UNSET"},
+
+	{"listeners: []", "1: listeners", "no client could connect"},
+	{"listeners: {url: x}", "1: listeners: found keys and values", "expected a list"},
+	{"listeners: [{}]", "1: listeners[0]", "url is missing"},
+	{"listeners: [127.0.0.1:61613]", "1: listeners[0]: found", "such as stomp://127.0.0.1:61613"},
+	{"listeners: [{url: 'stomp://0.0.0.0:1'}]", `1: listeners[0].url: found "stomp://0.0.0.0:1"`, "no users or passwords"},
+	{"listeners: ['stomp://:1']", "1: listeners[0]", "only loopback"},
+	{"listeners: ['stomp://example.invalid']", "1: listeners[0]", "only loopback"},
+	{"listeners: ['ws://127.0.0.1']", "1: listeners[0]", "ws:// is not supported in this release"},
+	{"listeners: ['tcp://127.0.0.1']", "1: listeners[0]", "use stomp://"},
+	{"listeners: ['stomp://127.0.0.1:70000']", "1: listeners[0]", "65535"},
+	{"listeners: ['stomp://127.0.0.1/a']", "1: listeners[0]", "only a host and a port"},
+	{"listeners:\n- stomp://127.0.0.1:61613\n- stomp://localhost", "3: listeners[1]", "an earlier listener"},
+
+	{"backends: {k: {type: kafka, brokers: [a]}}", `1: backends.k.type: found "kafka"`, "not supported in this release"},
+	{"backends: {k: {type: disk}}", "1: backends.k.type", "use embedded"},
+	{"backends: {k: {dir: x}}", "1: backends.k", "add type: embedded"},
+	{"backends: {type: embedded}", "1: backends.type", "under its name"},
+	{"backends: {k: {type: embedded, dir: ~/x}}", "1: backends.k.dir", "${HOME}/x"},
+	{"backends: {k: {type: embedded, dir: ''}}", "1: backends.k.dir", "empty"},
+	{"backends:\n a: {type: embedded}\n b: {type: embedded}", "3: backends.b", "a second backend"},
+	{"default_backend: locl", `1: default_backend: found "locl"`, `did you mean "local"?`},
+	{rule("backend: rabbit"), "2: destinations[0].backend", "use one of: local"},
+
+	{"declare: [orders]", "1: declare[0]", "/queue/ or /topic/"},
+	{"declare: [/queue/a.*]", "1: declare[0]", "list each queue"},
+	{"declare: [{topic: /queue/a}]", "1: declare[0].topic", "by its name alone"},
+	{"declare: [{subscription: s}]", "1: declare[0]", "topic is missing"},
+	{"declare: [{topic: /topic/a, selector: a = 1}]", "1: declare[0]", "subscription is missing"},
+	{"declare: [{topic: /topic/a, subscription: s, selector: a = }]", `1: declare[0].selector: found "a ="`, "position 4"},
+	{"declare:\n- {topic: /topic/a, subscription: s}\n- {topic: /topic/b, subscription: s}", "3: declare[1].subscription", "line 2"},
+
+	{"destinations: [{max_deliveries: 1}]", "1: destinations[0]", "match is missing"},
+	{"destinations: [{match: /queue/a*}]", "1: destinations[0].match", "a whole word"},
+	{"destinations: [{match: /queue/a.#}]", "1: destinations[0].match", "> for the rest"},
+	{"destinations:\n- match: /queue/a.>\n- match: /queue/a.*.c", "3: destinations[1].match", "/queue/a.> on line 2 matches first"},
+	{rule("max_deliveries: 0"), `2: destinations[0].max_deliveries: found "0"`, "from 1"},
+	{rule("priority_window: 2.5"), "2: destinations[0].priority_window", "whole number"},
+	{rule("redelivery_delay: 500"), `2: destinations[0].redelivery_delay: found "500"`, "with a unit"},
+	{rule("redelivery_delay: -1s"), "2: destinations[0].redelivery_delay", "negative"},
+	{rule("redelivery_delay: 5ns"), "2: destinations[0].redelivery_delay", "1ms"},
+	{rule("redelivery_backoff: 0.5"), "2: destinations[0].redelivery_backoff", "at least 1"},
+	{rule("redelivery_backoff: NaN"), "2: destinations[0].redelivery_backoff", "at least 1"},
+	{rule("redelivery_delay: 5s, redelivery_max_delay: 1s"), "2: destinations[0].redelivery_max_delay", "at least 5s"},
+	{rule("dead_letter: /topic/a"), "2: destinations[0].dead_letter", "one queue"},
+	{rule("dead_letter: /queue/a.>"), "2: destinations[0].dead_letter", "without wildcards"},
+
+	{"limits: {memory: 256}", `1: limits.memory: found "256"`, "with a unit"},
+	{"limits: {memory: 256M}", "1: limits.memory", "with a unit"},
+	{"limits: {memory: 256KiB}", "1: limits.memory", "expected a size from"},
+	{"limits: {max_message_size: 9GiB}", "1: limits.max_message_size", "to 1GiB"},
+	{"limits: {max_message_size: 64MiB, memory: 32MiB}", "1: limits.memory", "lower max_message_size"},
+}
+
+func TestAMistakeGetsItsPlaceAndAFix(t *testing.T) {
+	for _, m := range mistakes {
+		_, err := config.Parse("f.yaml", []byte(m.text))
+		if err == nil {
+			t.Errorf("%q was accepted", m.text)
+			continue
+		}
+		got := err.Error()
+		if !strings.HasPrefix(got, "f.yaml:"+m.place) || !strings.Contains(got, m.fix) || strings.Contains(got, "\n") {
+			t.Errorf("%q\n got %s\nwant f.yaml:%s ... %s", m.text, got, m.place, m.fix)
+		}
+	}
+}
+
+func TestAllMistakesAreReportedInLineOrder(t *testing.T) {
+	t.Setenv("CREATE", "perhaps")
+	_, err := config.Parse("f.yaml", []byte("limits: {max_transactions: 0}\nauto_create: ${CREATE}\nfleet: {}"))
+	if err == nil {
+		t.Fatal("accepted")
+	}
+	equal(t, "problems", strings.Split(err.Error(), "\n"), []string{
+		`f.yaml:1: limits.max_transactions: found "0": expected a whole number from 1 to 2147483647`,
+		`f.yaml:2: auto_create: found "perhaps" (from "${CREATE}"): expected true or false`,
+		`f.yaml:3: fleet: not supported in this release; remove it`,
+	})
+}
