@@ -45,7 +45,7 @@ func (r *run) addProducer(ctx context.Context, index int) error {
 		return err
 	}
 	p := &producer{run: r, index: index, conn: conn, ledger: r.ledgers[index]}
-	p.encoder = newEncoder(r.Options, conn.Version(), r.bodies)
+	p.encoder = newEncoder(r.Options, conn.Server(), conn.Version(), r.bodies)
 	p.batch = int64(batchBytes/(len(p.encoder.head)+r.BodySize) + 1)
 	if r.Rate > 0 {
 		alarm, err := newAlarm(ctx)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -28,6 +29,7 @@ type consumer struct {
 type stream struct {
 	next    int64 // the least sequence that may come
 	touched bool
+	arrived []int64 // in this read, where consumers compete
 }
 
 func newConsumer(r *run, index int, conn *client.Conn) *consumer {
@@ -45,10 +47,13 @@ func newConsumer(r *run, index int, conn *client.Conn) *consumer {
 // last message is noticed too.
 func (c *consumer) consume() error {
 	for {
-		if done, err := c.takeBuffered(); done || err != nil {
+		done, err := c.takeBuffered()
+		if err == nil {
+			err = c.finishRead()
+		}
+		if done || err != nil {
 			return err
 		}
-		c.finishRead()
 		if err := c.conn.Fill(); err != nil {
 			return err
 		}
@@ -99,12 +104,10 @@ func (c *consumer) take(f *frame.Frame) (stamp, error) {
 
 func (c *consumer) checkOrder(s stamp) error {
 	stream := &c.streams[s.producer]
-	if shared := c.run.ledgers[s.producer].shared; shared != nil {
-		if !shared.mark(s.sequence) {
-			return fmt.Errorf("%w: %v came again", ErrDuplicated, s)
-		}
-		if s.sequence < stream.next {
-			return fmt.Errorf("%w: %v came after its message %d", ErrOutOfOrder, s, stream.next-1)
+	if c.run.ledgers[s.producer].shared != nil {
+		stream.arrived = append(stream.arrived, s.sequence)
+		if s.sequence < stream.next { // a repeat, if the ledger says so
+			return cmp.Or(c.publish(s.producer), fmt.Errorf("%w: %v came after its message %d", ErrOutOfOrder, s, stream.next-1))
 		}
 	} else if s.sequence != stream.next {
 		return c.explainMismatch(s, stream.next)
@@ -130,7 +133,7 @@ func (c *consumer) explainMismatch(s stamp, expected int64) error {
 
 // finishRead writes the acknowledgements of a whole read at once. It does so
 // before it publishes, so that they precede the DISCONNECT.
-func (c *consumer) finishRead() {
+func (c *consumer) finishRead() error {
 	if len(c.last.Headers) > 0 {
 		c.conn.Ack(&c.last)
 		c.last.Headers = c.last.Headers[:0]
@@ -139,8 +142,22 @@ func (c *consumer) finishRead() {
 		_ = c.conn.Flush() // the next read fails too, and with the server's reason
 	}
 	for _, producer := range c.touched {
-		c.streams[producer].touched = false
-		c.run.ledgers[producer].publish(c.index, c.streams[producer].next)
+		if err := c.publish(producer); err != nil {
+			return err
+		}
 	}
 	c.touched = c.touched[:0]
+	return nil
+}
+
+func (c *consumer) publish(producer int) error {
+	stream, ledger := &c.streams[producer], c.run.ledgers[producer]
+	arrived := stream.arrived
+	stream.touched, stream.arrived = false, arrived[:0]
+	if ledger.shared == nil {
+		ledger.advance(c.index, stream.next)
+	} else if repeated, ok := ledger.record(arrived); !ok {
+		return fmt.Errorf("%w: %v came again", ErrDuplicated, stamp{producer: producer, sequence: repeated})
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"strconv"
+	"strings"
 
 	"jmsgate/gateway/stomp/frame"
 )
@@ -14,15 +15,18 @@ type encoder struct {
 	bodies   *bodies
 }
 
-func newEncoder(o Options, version frame.Version, bodies *bodies) *encoder {
+func newEncoder(o Options, server string, version frame.Version, bodies *bodies) *encoder {
 	head := frame.AppendCommand(nil, frame.Send)
 	head = frame.AppendHeader(head, version, "destination", o.Destination)
 	head = frame.AppendIntHeader(head, "content-length", int64(o.BodySize))
 	for _, header := range o.SendHeaders {
 		head = frame.AppendHeader(head, version, header.Name, header.Value)
 	}
-	// Always said, since servers differ on the default.
-	head = frame.AppendHeader(head, version, "persistent", strconv.FormatBool(o.Persistent))
+	// Servers differ on the default, so this is said either way. RabbitMQ's default
+	// is false, and it would take the word to mean a private, transient queue.
+	if o.Persistent || !strings.Contains(server, "RabbitMQ") {
+		head = frame.AppendHeader(head, version, "persistent", strconv.FormatBool(o.Persistent))
+	}
 	e := &encoder{head: head, receipts: o.Receipts > 0, bodies: bodies}
 	if o.Selectors {
 		for consumer := range o.Consumers {

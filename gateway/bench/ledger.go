@@ -48,18 +48,20 @@ func (l *ledger) delivered() int64 {
 	return least
 }
 
-// publish tells the producer how far a consumer has come. It is called once for
-// each read, not for each message.
-func (l *ledger) publish(consumer int, next int64) {
-	if l.shared == nil {
-		l.advance(consumer, next)
-		return
-	}
+// record takes what one of the competing consumers got in one read.
+func (l *ledger) record(sequences []int64) (repeated int64, ok bool) {
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
+	for _, sequence := range sequences {
+		if first := l.shared.mark(sequence); !first {
+			return sequence, false
+		}
+	}
 	l.advance(0, l.shared.missing)
+	return 0, true
 }
 
+// advance tells the producer how far a lane has come.
 func (l *ledger) advance(lane int, next int64) {
 	before := l.lanes[lane].Swap(next)
 	if wanted := l.wanted.Load(); before < wanted && wanted <= next {
@@ -93,17 +95,12 @@ type arrivals struct {
 
 // mark says whether this is the message's first arrival.
 func (a *arrivals) mark(sequence int64) (first bool) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	word, bit := a.locate(sequence)
 	if sequence < a.missing || *word&bit != 0 {
 		return false
 	}
 	*word |= bit
-	if sequence != a.missing {
-		return true
-	}
-	for ; *word&bit != 0; word, bit = a.locate(a.missing) {
+	for word, bit = a.locate(a.missing); *word&bit != 0; word, bit = a.locate(a.missing) {
 		*word &^= bit
 		a.missing++
 	}

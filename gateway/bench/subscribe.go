@@ -41,9 +41,10 @@ func (c *consumer) takeEarly(f *frame.Frame) error {
 	if f.Command != frame.Message {
 		return unexpectedUnlessGoodbye(f)
 	}
-	_, err := c.take(f)
-	c.finishRead()
-	return err
+	if _, err := c.take(f); err != nil {
+		return err
+	}
+	return c.finishRead()
 }
 
 // artemisOverhead is a generous size for all of a message but its body.
