@@ -1,0 +1,110 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"jmsgate/gateway/bench"
+)
+
+type benchFlags struct {
+	clientFlags
+	options          bench.Options
+	headers          headerFlags
+	subscribeHeaders headerFlags
+	json             bool
+}
+
+func newBenchCommand() *cobra.Command {
+	var f benchFlags
+	cmd := &cobra.Command{
+		Use:   "bench [DEST]",
+		Short: "Put load on any STOMP server, and check every delivery",
+		Long: "Send to DEST (default " + bench.DefaultDestination + "), receive it all again, and print the rate and\n" +
+			"latency from end to end. A message that is lost, repeated, out of order, damaged or\n" +
+			"delivered against a selector fails the run. Nothing else may use DEST meanwhile.",
+		Example: "  jmsgate bench --persistent --producers 4 --receipts 500 --consumers 4 --ack client-individual\n" +
+			"  jmsgate bench /topic/bench --consumers 200 --selectors\n" +
+			"  jmsgate bench --rate 1000 --duration 30s --json",
+		Args: atMostArgs(1),
+		RunE: f.run,
+	}
+	f.addTo(cmd)
+	f.addLoadFlags(cmd)
+	f.headers.addTo(cmd, "add the header `name:value` to each SEND; may be repeated")
+	cmd.Flags().StringArrayVar((*[]string)(&f.subscribeHeaders), "subscribe-header", nil, "add the header `name:value` to each SUBSCRIBE; may be repeated")
+	cmd.Flags().StringVar(&f.options.Connect.Host, "vhost", "", "the virtual `host`, for RabbitMQ (default /)")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as JSON")
+	return cmd
+}
+
+func (f *benchFlags) addLoadFlags(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.IntVar(&o.Producers, "producers", 1, "sending connections")
+	flags.IntVar(&o.Consumers, "consumers", 1, "receiving connections")
+	flags.IntVar(&o.BodySize, "size", bench.DefaultBodySize, fmt.Sprintf("`bytes` in a body, at least %d", bench.MinBodySize))
+	flags.BoolVar(&o.Persistent, "persistent", false, "send persistent messages")
+	flags.IntVar(&o.Receipts, "receipts", 0, "receipts that each producer may have outstanding (default none asked for)")
+	flags.StringVar(&o.Ack, "ack", bench.DefaultAck, "ack `mode`: auto, client or client-individual")
+	flags.IntVar(&o.Prefetch, "prefetch", bench.DefaultPrefetch, "unacknowledged messages for each consumer; not with --ack auto")
+	flags.BoolVar(&o.Selectors, "selectors", false, "give each consumer a selector that matches its share of the messages")
+	flags.BoolVar(&o.FanOut, "fan-out", false, "expect each message at every consumer, as is the default for /topic/")
+	flags.IntVar(&o.Window, "window", 0, "messages that may be sent and not yet delivered (default 10000, or 32 MiB)")
+	flags.Float64Var(&o.Rate, "rate", 0, "messages a second from all producers (default as many as possible)")
+	flags.Int64Var(&o.Count, "count", 0, "stop after this many messages")
+	flags.DurationVar(&o.Duration, "duration", 0, fmt.Sprintf("stop after this long (default %v, unless --count is given)", bench.DefaultDuration))
+	flags.DurationVar(&o.WarmUp, "warm-up", 0, "send for this long before measuring")
+	flags.DurationVar(&o.Timeout, "timeout", bench.DefaultTimeout, "fail when nothing has moved for this long")
+}
+
+func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
+	options, err := f.benchOptions()
+	if err != nil {
+		return err
+	}
+	if len(args) == 1 {
+		options.Destination = args[0]
+	}
+	result, err := bench.Run(cmd.Context(), options)
+	if err != nil {
+		return withServeHint(err)
+	}
+	if f.json {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
+	}
+	return printBenchResult(cmd.OutOrStdout(), result)
+}
+
+func (f *benchFlags) benchOptions() (o bench.Options, err error) {
+	o = f.options
+	// The package would take a zero as a wish for its default.
+	if o.Producers == 0 || o.Consumers == 0 || o.BodySize == 0 || o.Prefetch == 0 || o.Timeout == 0 {
+		return o, errors.New("--producers, --consumers, --size, --prefetch and --timeout cannot be 0")
+	}
+	o.URL, o.Connect.Login = f.url, f.user
+	if o.Connect.Passcode, err = f.password(); err != nil {
+		return o, err
+	}
+	if o.SendHeaders, err = f.headers.parse("persistent"); err != nil {
+		return o, err
+	}
+	o.SubscribeHeaders, err = f.subscribeHeaders.parse("id", "ack")
+	return o, err
+}
+
+func printBenchResult(out io.Writer, r bench.Result) error {
+	var t table
+	t.add("server", "%s, STOMP %s", r.Server, r.Protocol)
+	t.add("sent", "%d in %.2f s: %.0f a second, %.1f MB a second", r.Messages, r.Seconds, r.MessagesPerSecond, r.MegabytesPerSecond)
+	t.add("delivered", "%d, all checked: %.0f a second", r.Deliveries, r.DeliveriesPerSecond)
+	t.add("latency ms", "p50 %.3f, p90 %.3f, p99 %.3f, p99.9 %.3f, max %.3f",
+		r.Latency.P50, r.Latency.P90, r.Latency.P99, r.Latency.P999, r.Latency.Max)
+	if r.Leftovers > 0 {
+		t.add("discarded", "%d from an earlier run", r.Leftovers)
+	}
+	return t.print(out)
+}
