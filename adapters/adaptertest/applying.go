@@ -1,0 +1,202 @@
+package adaptertest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"jmsgate/semantics"
+)
+
+func (r *Rig) expectState(prefix string, want map[string][]byte) {
+	r.Helper()
+	if got := r.State(prefix); !maps.EqualFunc(got, want, bytes.Equal) {
+		r.Fatalf("the records under %q are %q, want %q", prefix, got, want)
+	}
+}
+
+func stateRecords(r *Rig) {
+	r.Apply(&semantics.Batch{Records: []semantics.Record{
+		{Key: "sub/a", Value: []byte("old")},
+		{Key: "sub/b", Value: []byte("doomed")},
+		{Key: "sub/empty", Value: []byte{}},
+		{Key: "sub0", Value: []byte("next door")},
+		{Key: "\xff\xff\x00", Value: []byte{0, 0xff}},
+	}})
+	r.Apply(&semantics.Batch{Records: []semantics.Record{{Key: "sub/a", Value: []byte("new")}, {Key: "sub/b"}, {Key: "never"}}})
+	check := func() {
+		r.expectState("sub/", map[string][]byte{"sub/a": []byte("new"), "sub/empty": {}})
+		r.expectState("\xff\xff", map[string][]byte{"\xff\xff\x00": {0, 0xff}})
+		r.expectState("none", nil)
+		if all := r.State(""); len(all) != 4 {
+			r.Fatalf("all the records are %q, want 4", all)
+		}
+	}
+	check()
+	r.Reopen()
+	check()
+}
+
+func moveInOneBatch(r *Rig) {
+	from := r.Claim("from")
+	messages := Messages("m", 2, 20<<10)
+	r.Send(from.Store, messages...)
+	r.Apply(&semantics.Batch{
+		Sends:   []semantics.Send{{Message: messages[0], To: []semantics.Store{r.Store("to")}, Moved: true}},
+		Acks:    from.Acks(from.Expect(messages...)[0]),
+		Records: []semantics.Record{{Key: "moved", Value: []byte("1")}},
+		Atomic:  r.Backend.Traits().Atomic,
+		Sync:    true,
+	})
+	r.Reopen()
+	r.Claim("from").Expect(messages[1])
+	r.Claim("to").Expect(messages[0])
+	r.expectState("", map[string][]byte{"moved": []byte("1")})
+}
+
+// doneComesInOrder shares order between the done functions without a lock, so
+// the race detector sees it if two run at once.
+func doneComesInOrder(r *Rig) {
+	const batches = 300
+	stores := []semantics.Store{r.Store("a"), r.Store("b")}
+	var order []int
+	var failure error
+	var applying sync.Mutex // deadlocks if done is called inside Apply
+	for i := range batches {
+		batch := &semantics.Batch{Sync: i%7 == 0}
+		if i%3 != 0 {
+			batch.Sends = Sends(Messages(fmt.Sprint(i, "-"), 1, 10), stores[i%2])
+		}
+		applying.Lock()
+		r.Backend.Apply(batch, func(err error) {
+			order = append(order, i)
+			applying.Lock()
+			defer applying.Unlock()
+			failure = errors.Join(failure, err)
+		})
+		applying.Unlock()
+	}
+	r.Apply(&semantics.Batch{})
+	r.Must(failure)
+	if len(order) != batches || !slices.IsSorted(order) {
+		r.Fatalf("done was called in the order %v", order)
+	}
+}
+
+func doneMayApply(r *Rig) {
+	c := r.Claim("q")
+	messages := Messages("m", 20, 10)
+	outcome := make(chan error, 1)
+	var sendFrom func(i int, err error)
+	sendFrom = func(i int, err error) {
+		if err != nil || i == len(messages) {
+			outcome <- err
+			return
+		}
+		r.Backend.Apply(&semantics.Batch{Sends: Sends(messages[i:i+1], c.Store)}, func(err error) { sendFrom(i+1, err) })
+	}
+	sendFrom(0, nil)
+	r.Must(await(r, outcome))
+	c.Expect(messages...)
+}
+
+func batchIsFreeAfterDone(r *Rig) {
+	c := r.Claim("q")
+	messages := Messages("m", 5, 10)
+	batch := &semantics.Batch{Sends: Sends(messages, c.Store), Records: []semantics.Record{{Key: "k", Value: []byte("v")}}}
+	r.Apply(batch)
+	clear(batch.Sends[0].To)
+	clear(batch.Sends)
+	clear(batch.Records[0].Value)
+	clear(batch.Records)
+	c.Expect(messages...)
+	r.expectState("", map[string][]byte{"k": []byte("v")})
+}
+
+func concurrentSendersKeepTheirOrder(r *Rig) {
+	const senders, each = 4, 250
+	c := r.Claim("q")
+	outcomes := make(chan error, senders*each)
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	for sender := range senders {
+		sending.Go(func() {
+			for one := range slices.Chunk(Messages(fmt.Sprint(sender, "-"), each, 200), 1) {
+				r.Backend.Apply(&semantics.Batch{Sends: Sends(one, c.Store), Sync: sender == 0}, func(err error) { outcomes <- err })
+			}
+		})
+	}
+	var counts [senders]int
+	for total, next := 0, semantics.Position(0); total < senders*each; {
+		var entries []semantics.Entry
+		if entries, next = c.ReadOn(next); len(entries) == 0 {
+			await(r, c.Watch.Heard)
+		}
+		for _, entry := range entries {
+			sender := entry.Message.ID()[0] - '0'
+			if want := fmt.Sprint(sender, "-", counts[sender]); string(entry.Message.ID()) != want {
+				r.Fatalf("got %s, want %s", entry.Message.ID(), want)
+			}
+			counts[sender]++
+		}
+		c.Ack(entries...)
+		total += len(entries)
+	}
+	for range senders * each {
+		r.Must(await(r, outcomes))
+	}
+	c.Expect()
+}
+
+func closeFinishesBatches(r *Rig) {
+	store := r.Store("q")
+	messages := Messages("m", 100, 1<<10)
+	var outcomes []<-chan error
+	for one := range slices.Chunk(messages, 1) {
+		outcomes = append(outcomes, r.Start(&semantics.Batch{Sends: Sends(one, store)}))
+	}
+	r.Close()
+	for i, outcome := range outcomes {
+		select {
+		case err := <-outcome:
+			r.Must(err)
+		default:
+			r.Fatalf("Close returned before batch %d was done", i)
+		}
+	}
+	r.Reopen()
+	r.Claim("q").Expect(messages...)
+}
+
+func callsAfterCloseFail(r *Rig) {
+	backend, c, unclaimed := r.Backend, r.Claim("q"), r.Store("unclaimed")
+	message := Message("m", 20<<10)
+	r.Send(c.Store, message)
+	entry := c.Expect(message)[0]
+	r.Close()
+	outcome := make(chan error, 1)
+	backend.Apply(&semantics.Batch{Acks: c.Acks(entry)}, func(err error) { outcome <- err })
+	for call, err := range map[string]error{
+		"Apply":   await(r, outcome),
+		"Declare": errorOf(backend.Declare(queue("new"))),
+		"List":    errorOf(backend.List()),
+		"State":   errorOf(backend.State("")),
+		"Open":    errorOf(unclaimed.Open(NewWatch())),
+		"Stat":    errorOf(c.Store.Stat()),
+		"Read":    errorOf(c.Read(0, 1)),
+		"Load":    errorOf(c.Load(entry.Handle)),
+		"Delete":  c.Store.Delete(),
+	} {
+		if err == nil {
+			r.Errorf("%s succeeded after Close", call)
+		}
+	}
+	c.Close()
+	r.Reopen()
+	r.Claim("q").Expect(message)
+}
+
+func errorOf[T any](_ T, err error) error { return err }

@@ -1,0 +1,74 @@
+package adaptertest
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+
+	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
+)
+
+// Message makes a persistent message, whose body is Body(id, size).
+func Message(id string, size int) *semantics.Message { return draft(id, size).Message() }
+
+// NonPersistent is Message for one that need not outlive the process.
+func NonPersistent(id string, size int) *semantics.Message {
+	d := draft(id, size)
+	d.Persistent = false
+	return d.Message()
+}
+
+// Messages makes messages with the ids prefix0, prefix1 and so on.
+func Messages(prefix string, count, size int) []*semantics.Message {
+	messages := make([]*semantics.Message, count)
+	for i := range messages {
+		messages[i] = Message(fmt.Sprint(prefix, i), size)
+	}
+	return messages
+}
+
+// Body is bytes that depend on the id alone, and do not compress.
+func Body(id string, size int) []byte {
+	body := make([]byte, size)
+	_, _ = rand.NewChaCha8(sha256.Sum256([]byte(id))).Read(body) // it cannot fail
+	return body
+}
+
+func draft(id string, size int) *semantics.Draft {
+	return &semantics.Draft{
+		DestinationKind: semantics.Queue,
+		DestinationName: []byte("origin"),
+		ID:              []byte(id),
+		Persistent:      true,
+		Priority:        semantics.DefaultPriority,
+		Timestamp:       1_700_000_000_000,
+		BodyKind:        semantics.BytesBody,
+		Body:            Body(id, size),
+	}
+}
+
+// elaborate has every header, and properties whose types plain text would lose.
+func elaborate(id string) *semantics.Message {
+	d := draft(id, 0)
+	d.CorrelationID, d.ReplyTo = []byte("order 7"), []byte("/queue/replies")
+	d.Type, d.ContentType = []byte{}, []byte("text/plain")
+	d.Priority, d.Expiration, d.DeliveryTime = semantics.MaxPriority, 4_000_000_000_000, 1_700_000_000_001
+	d.BodyKind, d.Body = semantics.TextBody, []byte("grüße")
+	d.Properties = []semantics.Property{
+		{Name: []byte("vip"), Value: selector.BoolValue(true)},
+		{Name: []byte("small"), Value: selector.ByteValue(-3)},
+		{Name: []byte("CC"), Value: selector.Value{Kind: selector.String, Text: []byte("12")}},
+		{Name: []byte("amount"), Value: selector.Value{Kind: selector.Untyped, Text: []byte("12")}},
+	}
+	return d.Message()
+}
+
+// Sends addresses each of the messages to all of the stores.
+func Sends(messages []*semantics.Message, to ...semantics.Store) []semantics.Send {
+	sends := make([]semantics.Send, len(messages))
+	for i, message := range messages {
+		sends[i] = semantics.Send{Message: message, To: to}
+	}
+	return sends
+}

@@ -1,0 +1,162 @@
+package adaptertest
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"jmsgate/semantics"
+)
+
+func messagesComeBackWhole(r *Rig) {
+	messages := []*semantics.Message{elaborate("elaborate")}
+	for _, size := range []int{0, 1, 513, 8<<10 - 1, 8 << 10, 128 << 10, 128<<10 + 1, 3 << 20} {
+		messages = append(messages, Message(fmt.Sprint("size", size), min(size, r.Backend.Traits().MaxMessageSize)))
+	}
+	check := func() {
+		c := r.Claim("q")
+		// Load must also give a body that Read gave, as a reader may have dropped it.
+		for i, entry := range c.Expect(messages...) {
+			body, err := c.Load(entry.Handle)
+			r.Must(err)
+			if !bytes.Equal(body, messages[i].Body()) {
+				r.Errorf("Load gave the wrong body for %s", messages[i].ID())
+			}
+		}
+	}
+	r.Send(r.Store("q"), messages...)
+	check()
+	r.Reopen()
+	check()
+}
+
+func readingTakesNothing(r *Rig) {
+	c := r.Claim("q")
+	messages := Messages("m", 200, 300)
+	r.Send(c.Store, messages[:100]...)
+	first := c.Expect(messages[:100]...)
+	r.Send(c.Store, messages[100:]...)
+	for i, entry := range c.Expect(messages...)[:100] {
+		if entry.Position != first[i].Position {
+			r.Fatalf("message %d moved from position %d to %d", i, first[i].Position, entry.Position)
+		}
+	}
+	c.compare(first, messages[:100]) // later calls have not overwritten them
+}
+
+func readKeepsToItsBudget(r *Rig) {
+	c := r.Claim("q")
+	messages := Messages("m", 600, 2<<10)
+	r.Send(c.Store, messages...)
+	for _, budget := range []int{1, 50 << 10} {
+		var entries []semantics.Entry
+		for page := (semantics.Page{More: true}); page.More; {
+			page = c.page(page.Next, budget)
+			size := 0
+			for _, entry := range page.Entries {
+				size += len(entry.Message.Body())
+			}
+			if size > 2*budget+64<<10 {
+				r.Fatalf("a Read of %d bytes gave %d", budget, size)
+			}
+			entries = append(entries, page.Entries...)
+		}
+		c.compare(entries, messages)
+	}
+}
+
+func readStartsAnywhere(r *Rig) {
+	c := r.Claim("q")
+	messages := Messages("m", 300, 500)
+	for some := range slices.Chunk(messages, 70) {
+		r.Send(c.Store, some...)
+	}
+	entries, end := c.ReadOn(0)
+	c.compare(entries, messages)
+	for _, i := range []int{299, 0, 69, 70, 1, 150} {
+		rest, _ := c.ReadOn(entries[i].Position)
+		c.compare(rest, messages[i:])
+		rest, _ = c.ReadOn(entries[i].Position + 1)
+		c.compare(rest, messages[i+1:])
+	}
+	last := Message("last", 1)
+	r.Send(c.Store, last)
+	rest, _ := c.ReadOn(end)
+	c.compare(rest, []*semantics.Message{last})
+}
+
+func copiesAreIndependent(r *Rig) {
+	messages := []*semantics.Message{Message("small", 10), Message("middling", 4<<10), Message("large", 200<<10)}
+	a, b := r.Claim("a"), r.Claim("b")
+	r.Apply(&semantics.Batch{Sends: Sends(messages, a.Store, b.Store, r.Store("c")), Sync: true})
+	a.Ack(a.Expect(messages...)...)
+	b.Ack(b.Expect(messages...)[1])
+	r.Reopen()
+	r.Claim("a").Expect()
+	b = r.Claim("b")
+	b.Ack(b.Expect(messages[0], messages[2])...)
+	r.Claim("c").Expect(messages...)
+}
+
+func nonPersistentKeepTheirPlace(r *Rig) {
+	messages := []*semantics.Message{
+		NonPersistent("n0", 10), Message("p0", 10), NonPersistent("n1", 20<<10), Message("p1", 20<<10), NonPersistent("n2", 10),
+	}
+	c := r.Claim("q")
+	r.Apply(&semantics.Batch{Sends: Sends(messages, c.Store)})
+	c.Expect(messages...)
+	r.Reopen()
+	c = r.Claim("q")
+	entries := c.All()
+	survivors := slices.DeleteFunc(messages, func(m *semantics.Message) bool {
+		return !m.Persistent() && !slices.ContainsFunc(entries, func(e semantics.Entry) bool { return bytes.Equal(e.Message.ID(), m.ID()) })
+	})
+	c.Expect(survivors...)
+}
+
+// watcherHearsOfEveryMessage reads as a dispatcher does: only after it was told to.
+func watcherHearsOfEveryMessage(r *Rig) {
+	c := r.Claim("q")
+	seen, next := c.ReadOn(0)
+	messages := append(Messages("m", 300, 100), Message("large", 50<<10))
+	var outcomes []<-chan error
+	for round := range slices.Chunk(messages, 50) {
+		want := len(seen) + len(round)
+		for some := range slices.Chunk(round, 7) {
+			outcomes = append(outcomes, r.Start(&semantics.Batch{Sends: Sends(some, c.Store), Sync: len(outcomes)%2 == 0}))
+		}
+		for len(seen) < want {
+			await(r, c.Watch.Heard)
+			var more []semantics.Entry
+			more, next = c.ReadOn(next)
+			seen = append(seen, more...)
+		}
+	}
+	for _, outcome := range outcomes {
+		r.Must(await(r, outcome))
+	}
+	c.compare(seen, messages)
+	c.checkFresh(seen, messages)
+}
+
+// checkFresh compares what Arrived was given with what Read gave.
+func (c *Claim) checkFresh(read []semantics.Entry, messages []*semantics.Message) {
+	next := 0 // or -1 after a call that did not say what was added
+	for _, fresh := range c.Watch.Take() {
+		if len(fresh) == 0 {
+			next = -1
+			continue
+		}
+		at := slices.IndexFunc(read, func(e semantics.Entry) bool { return e.Position == fresh[0].Position })
+		if at < 0 || at+len(fresh) > len(read) || next >= 0 && at != next {
+			c.rig.Fatalf("Arrived was given %d messages from number %d, want them from %d", len(fresh), at, next)
+		}
+		for i, entry := range fresh {
+			if entry.Position != fresh[0].Position+semantics.Position(i) || entry.Position != read[at+i].Position {
+				c.rig.Fatalf("Arrived was given position %d out of turn", entry.Position)
+			}
+		}
+		next = at + len(fresh)
+		c.compare(fresh, messages[at:next])
+	}
+}
