@@ -70,14 +70,15 @@ func (b *buffer) makeRoom(frameSize int) (replaced bool) {
 	return true
 }
 
-// sizeFor follows the bytes that have come. A claimed size can only save memory:
-// it stops the last doubling short.
+// sizeFor follows the bytes that have come. A claimed size only trims the last
+// doubling, or stretches it a little, so that a body of 64 MiB does not need one
+// more for its headers.
 func (b *buffer) sizeFor(unread, frameSize int) int {
 	if unread < b.batchSize {
 		return b.batchSize
 	}
 	doubled := 1 << bits.Len(uint(unread))
-	if _, pooled := poolFor(doubled); !pooled && unread < frameSize && frameSize < doubled {
+	if _, pooled := poolFor(doubled); !pooled && unread < frameSize && frameSize < doubled+doubled/8 {
 		return frameSize
 	}
 	return doubled

@@ -25,9 +25,8 @@ func TestBufferFollowsTheTraffic(t *testing.T) {
 	if size := len(r.buffer.data); size != largestBatch {
 		t.Errorf("a burst left a buffer of %d bytes", size)
 	}
-	readAll(r)
-	if size := len(r.buffer.data); size != smallestBuffer {
-		t.Errorf("heart-beats left a buffer of %d bytes", size)
+	if _, refusal := readAll(r); refusal != nil || len(r.buffer.data) != smallestBuffer {
+		t.Errorf("heart-beats left a buffer of %d bytes: %v", len(r.buffer.data), refusal)
 	}
 }
 
