@@ -1,0 +1,9 @@
+#!/bin/sh
+# Measures jmsgate beside ActiveMQ Classic, Artemis and RabbitMQ, and prints the
+# table for docs/performance.md. It needs Linux and Go; the peers also need a JDK
+# (17 or later), mvn and micromamba. Run it with -help for the flags.
+set -eu
+cd "$(dirname "$0")/.."
+mkdir -p .cache/bin
+go build -o .cache/bin/ ./cmd/jmsgate ./integration/benchmark
+exec .cache/bin/benchmark "$@"

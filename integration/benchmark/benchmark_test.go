@@ -1,0 +1,116 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"jmsgate/gateway/bench"
+)
+
+func mustPlan(t *testing.T, args ...string) plan {
+	t.Helper()
+	p, err := parsePlan(args)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// reportOf gives each server of the plan its cell for the plan's first workload.
+func reportOf(p plan, cells ...cell) report {
+	r := report{plan: p, disk: diskCeiling{bytesPerSecond: 1000 * 64 << 10}}
+	for i, s := range p.servers {
+		r.columns = append(r.columns, column{server: s, cells: map[string]cell{p.workloads[0].name: cells[i]}})
+	}
+	return r
+}
+
+func TestVerdictIsAgainstTheBestPeer(t *testing.T) {
+	for _, c := range []struct {
+		workload                      string
+		ours, classic, artemis, relay float64
+		advantage, met                string
+	}{
+		{"persistent", 500, 50, 100, 9000, "5.00x", "yes"},
+		{"persistent", 499.9, 100, 50, 9000, "4.99x", "**no**"},
+		{"latency", 0.25, 2, 0.5, 0.01, "2.00x", "yes"},
+		{"latency", 1, 0.5, 2, 0.01, "0.50x", "**no**"},
+		{"large", 950, 1900, 10, 9000, "0.50x", "yes"},
+		{"large", 850, 1700, 10, 9000, "0.50x", "**no**"},
+	} {
+		p := mustPlan(t, "-servers", "relay,jmsgate,classic,artemis", "-workloads", c.workload)
+		r := reportOf(p, cell{figure: c.ours}, cell{figure: c.classic}, cell{figure: c.artemis}, cell{figure: c.relay})
+		if got := r.judge(p.workloads[0]); got.advantage != c.advantage || got.met != c.met {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestFailedPeerLeavesNoVerdict(t *testing.T) {
+	p := mustPlan(t, "-servers", "jmsgate,classic,artemis", "-workloads", "fan-out")
+	got := reportOf(p, cell{figure: 2e6}, cell{figure: 1234}, cell{err: errors.New("stalled")}).markdown()
+	for _, want := range []string{"| 2M/s | 1.23k/s | failed |  | 5x |  |\n", "- Artemis, fan-out: stalled\n"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestUnknownNameIsRefused(t *testing.T) {
+	if _, err := parsePlan([]string{"-servers", "jmsgate,kafka"}); err == nil || !strings.Contains(err.Error(), `"kafka" is not one of jmsgate,`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMedian(t *testing.T) {
+	if odd, even := median([]float64{9, 1, 2}), median([]float64{9, 1, 2, 4}); odd != 2 || even != 3 {
+		t.Errorf("got %v and %v", odd, even)
+	}
+}
+
+func TestRelayDeliversAndLeavesNothingBehind(t *testing.T) {
+	p := mustPlan(t, "-servers", "relay")
+	p.folders.root = t.TempDir()
+	in, err := launch(t.Context(), p, p.servers[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	for destination, want := range map[string]int64{"/queue/a": 1000, "/topic/a": 3000} {
+		result, err := bench.Run(t.Context(), bench.Options{
+			URL: in.url(), Destination: destination, Producers: 2, Consumers: 3, Receipts: 10, Count: 1000,
+		})
+		if err != nil || result.Deliveries != want {
+			t.Errorf("%s: got %+v, %v", destination, result, err)
+		}
+	}
+	if err := in.stop(); err != nil {
+		t.Error(err)
+	}
+	if _, err := os.Stat(in.dir); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("its folder: %v", err)
+	}
+}
+
+func TestFailedStartStopsWhatWasStarted(t *testing.T) {
+	var first *process
+	broken := server{name: "broken", start: func(_ context.Context, in *instance) (err error) {
+		if first, err = in.spawn(nil, "sleep", "600"); err != nil {
+			return err
+		}
+		return in.spawnServer(nil, "false")
+	}}
+	_, err := launch(t.Context(), plan{folders: folders{root: t.TempDir()}}, broken)
+	if err == nil || !strings.Contains(err.Error(), "exited while starting") {
+		t.Fatalf("got %v", err)
+	}
+	select {
+	case <-first.exited:
+	default:
+		t.Error("the first process still runs")
+	}
+}

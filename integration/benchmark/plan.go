@@ -1,0 +1,90 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// plan is what the flags ask for.
+type plan struct {
+	servers   []server
+	workloads []workload
+	duration  time.Duration
+	warmUp    time.Duration
+	repeats   int
+	disk      bool
+	jmsgate   string // the binary, as server and as client
+	profile   bool
+	folders   folders
+}
+
+func parsePlan(args []string) (plan, error) {
+	var p plan
+	flags := flag.NewFlagSet("bench.sh", flag.ContinueOnError)
+	serverNames := flags.String("servers", namesOf(servers), "the servers to measure; the relay is the client's ceiling")
+	workloadNames := flags.String("workloads", namesOf(workloads), "the rows to measure")
+	seconds := flags.Float64("seconds", 3, "the length of one measurement")
+	flags.IntVar(&p.repeats, "repeats", 3, "measurements to take the median of")
+	flags.DurationVar(&p.warmUp, "warm-up", 4*time.Second, "unmeasured load before each row on a JVM; other servers get a quarter")
+	flags.BoolVar(&p.disk, "disk", true, "measure the disk's ceilings")
+	flags.StringVar(&p.jmsgate, "jmsgate", ".cache/bin/jmsgate", "the jmsgate binary")
+	flags.BoolVar(&p.profile, "profile", false, "write the jmsgate server's CPU profile to .cache/bench/jmsgate.prof")
+	if err := flags.Parse(args); err != nil {
+		return p, err
+	}
+	p.duration = time.Duration(*seconds * float64(time.Second))
+	if flags.NArg() > 0 || p.duration <= 0 || p.repeats < 1 || p.warmUp < 0 {
+		return p, errors.New("-seconds and -repeats must be above zero, -warm-up not below, and only flags may be given")
+	}
+	var serversErr, workloadsErr error
+	p.servers, serversErr = choose(servers, *serverNames)
+	p.workloads, workloadsErr = choose(workloads, *workloadNames)
+	root, rootErr := os.Getwd()
+	p.folders = folders{root: root}
+	return p, errors.Join(serversErr, workloadsErr, rootErr)
+}
+
+func namesOf[T fmt.Stringer](all []T) string {
+	var names []string
+	for _, item := range all {
+		names = append(names, item.String())
+	}
+	return strings.Join(names, ",")
+}
+
+// choose keeps the order of all, so that the table's layout is fixed.
+func choose[T fmt.Stringer](all []T, list string) ([]T, error) {
+	names := strings.Split(list, ",")
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(item T) bool { return item.String() == name }) {
+			return nil, fmt.Errorf("%q is not one of %s", name, namesOf(all))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !slices.Contains(names, item.String()) }), nil
+}
+
+// folders says where things are. Data stays under the repository, since a
+// temporary folder may be in memory, where a sync costs nothing.
+type folders struct{ root string }
+
+func (f folders) setUp(peer, file string) string {
+	return filepath.Join(f.root, "integration", "peers", peer, file)
+}
+func (f folders) installed(name string) string { return filepath.Join(f.root, ".cache", "peers", name) }
+func (f folders) logs() string                 { return filepath.Join(f.root, ".cache", "bench") }
+
+// newScratch makes a folder that no other run shares. The caller removes it.
+func (f folders) newScratch(name string) (string, error) {
+	if err := os.MkdirAll(f.logs(), 0o755); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(f.logs(), name+"-")
+}

@@ -1,0 +1,88 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"net"
+	"path/filepath"
+	"strconv"
+)
+
+type role int
+
+const (
+	subject   role = iota
+	peer           // the targets are set against the best of these
+	reference      // shown, but no fair opponent
+)
+
+// server is one column of the table.
+type server struct {
+	name, title string
+	role        role
+	jvm         bool
+	sync        string // what a receipt for a persistent message stands for
+
+	install func(context.Context, folders) error
+	start   func(context.Context, *instance) error
+	skips   func(workload) bool
+	args    func(workload) []string // for jmsgate bench
+}
+
+var servers = []server{
+	{
+		name: "jmsgate", title: "jmsgate", role: subject, start: startJmsgate,
+		sync: "embedded store, synced before the receipt",
+	},
+	{
+		name: "classic", title: "ActiveMQ Classic", role: peer, jvm: true, install: installClassic, start: startClassic,
+		sync: "KahaDB, `journalDiskSyncStrategy=always`; by default it delivers while it stores, " +
+			"and may skip the write of a message that is acknowledged first",
+	},
+	{
+		name: "artemis", title: "Artemis", role: peer, jvm: true, install: installArtemis, start: startArtemis,
+		sync: "journal, `journal-datasync=true`",
+	},
+	{
+		name: "rabbitmq", title: "RabbitMQ", role: peer, install: installRabbitMQ, start: startRabbitMQ,
+		sync:  "quorum queues in the persistent rows, synced before the receipt; classic queues in the others",
+		skips: func(w workload) bool { return w.selectors },
+		args:  quorumIfPersistent,
+	},
+	{
+		name: "rabbitmq-nosync", title: "RabbitMQ, no sync", role: reference, install: installRabbitMQ, start: startRabbitMQ,
+		sync:  "classic queues, which confirm without a sync; not counted as a peer",
+		skips: func(w workload) bool { return !w.persistent },
+	},
+	{
+		name: "relay", title: "Relay", role: reference, start: startRelay,
+		sync:  "none: it only copies frames, to show the ceiling that the client and loopback set",
+		skips: func(w workload) bool { return w.selectors },
+	},
+}
+
+func (s server) String() string { return s.name }
+
+func (s server) runs(w workload) bool { return s.skips == nil || !s.skips(w) }
+
+func startJmsgate(_ context.Context, in *instance) error {
+	binary, err := filepath.Abs(in.plan.jmsgate)
+	if err != nil {
+		return err
+	}
+	args := []string{"serve", "--data", in.path("data"), "--listen", in.url()}
+	if in.plan.profile {
+		args = append(args, "--profile", filepath.Join(in.plan.folders.logs(), "jmsgate.prof"))
+	}
+	return in.spawnServer(nil, binary, args...)
+}
+
+// freePort finds a loopback port that nothing uses just now.
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}
