@@ -51,6 +51,8 @@ var syntaxTraps = []struct {
 	fix  string
 }{
 	{regexp.MustCompile(`\x00`), "the file has NUL bytes; save it as UTF-8"},
+	{regexp.MustCompile("^```"), "this line is a Markdown fence; remove it"},
+	{regexp.MustCompile(`^[^#]*\x{A0}`), "this line has a no-break space; type a plain one"},
 	{regexp.MustCompile(`^[ -]*\t\s*[^\s#]`), "this line is indented with a tab; use spaces"},
 	{regexp.MustCompile(`^ *\t\s*(#|$)`), "this line begins with a tab; remove it"},
 	{regexp.MustCompile(`^[^#"'$]*[{\[][^#"']*\$\{`), `inside { } or [ ], put a value with ${NAME} in quotes`},

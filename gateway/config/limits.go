@@ -3,7 +3,7 @@ package config
 import "math"
 
 const (
-	leastMemory    = 1 * mib
+	leastMemory    = 4 * mib
 	mostMemory     = 1024 * gib
 	largestMessage = 1 * gib
 
