@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 
 	"jmsgate/semantics"
-	"jmsgate/semantics/selector"
 )
 
 // Message makes a persistent message, whose body is Body(id, size).
@@ -48,18 +47,20 @@ func draft(id string, size int) *semantics.Draft {
 	}
 }
 
-// elaborate has every header, and properties whose types plain text would lose.
+// elaborate has every header, and a property of each type, which plain text would lose.
 func elaborate(id string) *semantics.Message {
 	d := draft(id, 0)
 	d.CorrelationID, d.ReplyTo = []byte("order 7"), []byte("/queue/replies")
 	d.Type, d.ContentType = []byte{}, []byte("text/plain")
 	d.Priority, d.Expiration, d.DeliveryTime = semantics.MaxPriority, 4_000_000_000_000, 1_700_000_000_001
 	d.BodyKind, d.Body = semantics.TextBody, []byte("grüße")
-	d.Properties = []semantics.Property{
-		{Name: []byte("vip"), Value: selector.BoolValue(true)},
-		{Name: []byte("small"), Value: selector.ByteValue(-3)},
-		{Name: []byte("CC"), Value: selector.Value{Kind: selector.String, Text: []byte("12")}},
-		{Name: []byte("amount"), Value: selector.Value{Kind: selector.Untyped, Text: []byte("12")}},
+	d.Properties = []semantics.Property{{Name: []byte("CC")}} // a name that RabbitMQ acts on
+	const storedTypes = 10                                    // as docs/storage.md numbers them
+	var property semantics.Property
+	property.Value.Text = []byte("12")
+	for ; property.Value.Kind < storedTypes; property.Value.Kind++ {
+		property.Name = []byte(property.Value.Kind.String())
+		d.Properties = append(d.Properties, property)
 	}
 	return d.Message()
 }
