@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -35,10 +36,11 @@ type Options struct {
 
 // Backend implements semantics.Backend.
 type Backend struct {
-	db     *database
-	inbox  *inbox
-	chunks chunkCache
-	close  func() error
+	db      *database
+	inbox   *inbox
+	chunks  chunkCache
+	close   func() error
+	failure atomic.Pointer[error] // why the writer has given up
 
 	// mu is held while a store's creation or deletion joins the inbox, so that the
 	// writer sees them in the order in which the map did.

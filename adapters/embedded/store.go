@@ -87,6 +87,9 @@ func (s *store) checkUsable() error {
 	if s.backend.inbox.isClosed() {
 		return errClosed
 	}
+	if failure := s.backend.failure.Load(); failure != nil {
+		return *failure
+	}
 	return nil
 }
 

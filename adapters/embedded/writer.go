@@ -125,6 +125,7 @@ func (w *writer) commit(sync bool) {
 func (w *writer) fail(cause error) {
 	w.failure = fmt.Errorf("the embedded store failed, and takes nothing more until jmsgate is restarted: %w", cause)
 	w.db.log.Error("the embedded store failed, and takes nothing more until jmsgate is restarted", "cause", cause.Error())
+	w.backend.failure.Store(&w.failure)
 	w.trimmer.stop()
 	for _, s := range w.backend.allStores() {
 		s.endClaim(w.failure)
