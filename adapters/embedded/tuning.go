@@ -53,7 +53,10 @@ func (db *database) pebbleOptions() *pebble.Options {
 		WALBytesPerSync: 512 * kib,
 		// Tables hold little but keys, so reads cope with many.
 		L0StopWritesThreshold: 64,
+		FlushSplitBytes:       1 << 30,
 	}
+	// With FlushSplitBytes, this makes a flush one table and one blob file: each file costs a sync.
+	options.TargetFileSizes[0] = int64(db.sizes.memtable)
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
 	options.Experimental.EnableColumnarBlocks = func() bool { return true }
 	options.Experimental.ValueSeparationPolicy = valueSeparation
