@@ -17,9 +17,11 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const testDir = "var/data"
 
+var quiet = slog.New(slog.DiscardHandler)
+
 func opener(disk vfs.FS, dir string) func() (semantics.Backend, error) {
 	return func() (semantics.Backend, error) {
-		return Open(Options{Dir: dir, FS: disk, Log: slog.New(slog.DiscardHandler)})
+		return Open(Options{Dir: dir, FS: disk, Log: quiet})
 	}
 }
 
