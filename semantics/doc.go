@@ -4,9 +4,9 @@
 // wire format or a backend's name. Section numbers (§) refer to Jakarta
 // Messaging 3.1.
 //
-// Locks are taken in this order, and Broker.admin alone is held across I/O:
+// Locks are taken in this order, and only the first two are held across I/O:
 //
-//	Broker.admin, Broker.mu or topicTree.mu, queue.mu, pipeline.mu, Outbox.mu
+//	subscriptions.mu, Broker.creating, Broker.mu or topicTree.mu, queue.mu, pipeline.mu or Outbox.mu
 //
 // Backend.Apply may be called under any of them, so a backend never calls back
 // from inside Apply.

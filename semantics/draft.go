@@ -29,6 +29,9 @@ type Draft struct {
 	Timestamp    int64
 	Expiration   int64
 	DeliveryTime int64
+	// AudienceWhenDue gives a delayed topic message to the subscriptions that exist
+	// when it is due, and not to those that existed when it was sent.
+	AudienceWhenDue bool
 
 	Properties []Property
 	BodyKind   BodyKind
@@ -45,7 +48,7 @@ type Property struct {
 }
 
 // Reset empties the draft, and keeps its room for properties.
-func (d *Draft) Reset() { *d = Draft{Properties: d.Properties[:0]} }
+func (d *Draft) Reset() { *d = Draft{Properties: emptied(d.Properties)} }
 
 // fields lists the variable-length headers by their stored tag.
 func (d *Draft) fields() [fieldCount]*[]byte {
@@ -75,6 +78,9 @@ func (d *Draft) appendHead(dst []byte) []byte {
 	if d.deadLetter {
 		flags |= flagDeadLetter
 	}
+	if d.AudienceWhenDue {
+		flags |= flagAudienceWhenDue
+	}
 	dst = append(dst, headVersion, flags, d.Priority, byte(d.BodyKind), byte(d.DestinationKind))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(d.Body)))
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.Timestamp))
@@ -101,6 +107,7 @@ func (m *Message) Unpack(d *Draft) {
 		Timestamp:       m.timeAt(atTimestamp),
 		Expiration:      m.Expiration(),
 		DeliveryTime:    m.deliveryTime(),
+		AudienceWhenDue: m.audienceWhenDue(),
 		Properties:      d.Properties[:0],
 		BodyKind:        m.BodyKind(),
 		Body:            m.body,

@@ -25,8 +25,9 @@ const (
 )
 
 const (
-	flagPersistent = 1 << 0
-	flagDeadLetter = 1 << 1
+	flagPersistent      = 1 << 0
+	flagDeadLetter      = 1 << 1
+	flagAudienceWhenDue = 1 << 2
 )
 
 // Tags of the variable-length headers, which follow the fixed part.

@@ -25,6 +25,8 @@ const (
 type Message struct {
 	head []byte
 	body []byte
+	// shared is set before anyone else has the message.
+	shared bool
 
 	// Rendered lets a front end encode a message once for all who get it.
 	Rendered atomic.Pointer[Rendering]
@@ -36,6 +38,9 @@ type Rendering struct {
 	Format any
 	Bytes  []byte
 }
+
+// Shared reports whether several subscriptions were given this same value.
+func (m *Message) Shared() bool { return m.shared }
 
 // Head is the stored form of all but the body. It begins with its format version.
 func (m *Message) Head() []byte { return m.head }
@@ -64,8 +69,9 @@ func (m *Message) Expiration() int64 { return m.timeAt(atExpiration) }
 // ID is the JMSMessageID.
 func (m *Message) ID() []byte { return m.field(fieldID) }
 
-func (m *Message) isDeadLetter() bool  { return m.head[atFlags]&flagDeadLetter != 0 }
-func (m *Message) deliveryTime() int64 { return m.timeAt(atDeliveryTime) }
+func (m *Message) isDeadLetter() bool    { return m.head[atFlags]&flagDeadLetter != 0 }
+func (m *Message) audienceWhenDue() bool { return m.head[atFlags]&flagAudienceWhenDue != 0 }
+func (m *Message) deliveryTime() int64   { return m.timeAt(atDeliveryTime) }
 
 func (m *Message) timeAt(offset int) int64 {
 	return int64(binary.LittleEndian.Uint64(m.head[offset:]))

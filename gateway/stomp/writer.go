@@ -1,0 +1,139 @@
+package stomp
+
+import (
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"jmsgate/gateway/stomp/frame"
+	"jmsgate/semantics"
+)
+
+const (
+	// writeBytes is how much is gathered for one system call.
+	writeBytes = 128 << 10
+	// uncopiedBody is the size from which a body is written from where it is.
+	uncopiedBody = 16 << 10
+)
+
+// writeBuffers are lent only while there is something to write, so idle connections hold none.
+var writeBuffers = sync.Pool{New: func() any { return new([writeBytes + 2*uncopiedBody]byte) }}
+
+// writer sends a session's events to the client.
+type writer struct {
+	connection *connection
+	// heartBeat is the longest silence; 0 is any.
+	heartBeat time.Duration
+	renderer  renderer
+
+	// What is gathered is parts, and then out.
+	parts     net.Buffers
+	partBytes int
+	out       []byte
+}
+
+func (w *writer) run() {
+	outbox := w.connection.session.Outbox()
+	defer outbox.Abandon()
+	var beat *time.Timer
+	var beatDue <-chan time.Time
+	if w.heartBeat > 0 {
+		beat = time.NewTimer(w.heartBeat)
+		beatDue = beat.C
+		defer beat.Stop()
+	}
+	for err := w.flush(); err == nil; {
+		events, ending := outbox.Take()
+		switch {
+		case len(events) > 0:
+			err = w.write(outbox, events)
+		case ending != nil:
+			w.connection.logEnd(ending.Err)
+			w.finish(ending)
+			return
+		default:
+			if beat != nil {
+				beat.Reset(w.heartBeat)
+			}
+			select {
+			case <-outbox.Ready():
+			case <-beatDue:
+				w.out = []byte("\n")
+				err = w.flush()
+			}
+		}
+	}
+	// The reader still handles the frames that arrived before the connection broke,
+	// and then meets the same fault.
+}
+
+func (w *writer) write(outbox *semantics.Outbox, events []semantics.Event) error {
+	buffer := writeBuffers.Get().(*[writeBytes + 2*uncopiedBody]byte)
+	defer writeBuffers.Put(buffer)
+	for len(events) > 0 {
+		w.out = buffer[:0]
+		n := 0
+		for ; n < len(events) && w.partBytes+len(w.out) < writeBytes; n++ {
+			w.gather(&events[n])
+		}
+		if err := w.flush(); err != nil {
+			return err
+		}
+		outbox.Sent(events[:n])
+		events = events[n:]
+	}
+	return nil
+}
+
+func (w *writer) gather(event *semantics.Event) {
+	version := w.connection.version
+	if event.Consumer == nil {
+		w.out = frame.AppendHeader(frame.AppendCommand(w.out, frame.Receipt), version, "receipt-id", event.Receipt)
+		w.out = frame.AppendBody(w.out, nil)
+		return
+	}
+	m, ok := event.Message()
+	if !ok {
+		return
+	}
+	w.out = w.renderer.appendHeaders(w.out, version, event, m)
+	if body := m.Body(); len(body) < uncopiedBody {
+		w.out = frame.AppendBody(w.out, body)
+	} else {
+		w.out = append(w.out, '\n')
+		w.parts, w.partBytes = append(w.parts, w.out, body), w.partBytes+len(w.out)+len(body)
+		w.out = append(w.out[len(w.out):], 0, '\n')
+	}
+}
+
+func (w *writer) flush() (err error) {
+	if len(w.parts) > 0 {
+		w.parts = append(w.parts, w.out)
+		_, err = w.parts.WriteTo(w.connection.socket)
+	} else if len(w.out) > 0 {
+		_, err = w.connection.socket.Write(w.out)
+	}
+	w.parts, w.partBytes, w.out = nil, 0, nil
+	return err
+}
+
+// finish sends the ERROR, if there is one to send, and ends the output.
+func (w *writer) finish(ending *semantics.Ending) {
+	defer w.connection.endOutput()
+	if _, lost := errors.AsType[lostError](ending.Err); ending.Err == nil || lost {
+		return
+	}
+	version, text := w.connection.version, ending.Err.Error()
+	out := frame.AppendHeader(frame.AppendCommand(nil, frame.Error), version, "message", text)
+	if ending.Receipt != nil {
+		out = frame.AppendHeader(out, version, "receipt-id", ending.Receipt)
+	}
+	if errors.Is(ending.Err, errNoCommonVersion) {
+		out = frame.AppendHeader(out, version, "version", "1.0,1.1,1.2")
+	}
+	out = frame.AppendHeader(out, version, "content-type", "text/plain")
+	out = frame.AppendIntHeader(out, "content-length", int64(len(text)))
+	w.out = frame.AppendBody(out, []byte(text))
+	_ = w.flush() // a client that has gone cannot be told
+}

@@ -1,0 +1,90 @@
+package semantics
+
+// Outcome is a client's answer to a delivery.
+type Outcome uint8
+
+// The outcomes.
+const (
+	// Accepted removes the message.
+	Accepted Outcome = iota
+	// Failed has it delivered again, until it has failed too often.
+	Failed
+	// Rejected makes it a dead letter at once.
+	Rejected
+)
+
+// Answer gives the outcome of a delivery, as part of tx if that is not nil. The
+// consumer's credit returns at once. A tag that is not outstanding is ignored.
+func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) error {
+	q := c.queue
+	var dead []*deadLetter
+	q.mu.Lock()
+	covered := c.takeCovered(s.covered, tag)
+	switch {
+	case tx != nil:
+		q.inTransactions += len(covered)
+	case outcome != Accepted:
+		// Under the same lock, or a later message could take the returned credit first.
+		for _, d := range covered {
+			dead = s.fail(dead, q, d.entry, outcome)
+		}
+	}
+	q.mu.Unlock()
+	s.touch(q)
+
+	var err error
+	switch {
+	case tx != nil:
+		err = tx.addAnswers(c, covered, outcome)
+	case outcome == Accepted:
+		for _, d := range covered {
+			s.settle(q, d.entry)
+		}
+	}
+	s.covered = emptied(covered)
+	s.bury(dead)
+	return err
+}
+
+func (c *Consumer) takeCovered(dst []delivery, tag uint64) []delivery {
+	covered := c.unacked.appendCovered(dst, tag, c.mode)
+	if !c.closed {
+		return covered
+	}
+	// §8.8: a message can still be acknowledged after its consumer has closed.
+	reclaimed := covered[:0]
+	for _, d := range covered {
+		if c.reclaim(d) {
+			reclaimed = append(reclaimed, d)
+		}
+	}
+	return reclaimed
+}
+
+// fail is called under the queue's lock. It appends to dead what must be buried.
+func (s *Session) fail(dead []*deadLetter, q *queue, e *entry, outcome Outcome) []*deadLetter {
+	s.relyOn(q)
+	if letter := q.fail(e, outcome == Rejected, s.Now()); letter != nil {
+		return append(dead, letter)
+	}
+	return dead
+}
+
+// settle removes a taken message with the session's next batch.
+func (s *Session) settle(q *queue, e *entry) {
+	w := s.currentWork()
+	if n := len(w.settled); n == 0 || w.settled[n-1].queue != q || len(s.unsynced) == 0 {
+		s.relyOn(q)
+	}
+	w.settled = append(w.settled, settlement{q, e})
+	w.bytes += answerOverhead
+	if q.buffer == nil {
+		w.batch.Acks = append(w.batch.Acks, Ack{q.source, e.handle})
+	}
+}
+
+func (s *Session) relyOn(q *queue) {
+	if q.buffer == nil {
+		s.unsynced[q] = struct{}{}
+	}
+}

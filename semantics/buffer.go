@@ -1,0 +1,112 @@
+package semantics
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// stallMillis is how long a full buffer may go without progress.
+	stallMillis = 10_000
+	// smallBuffer is all that may wait in a buffer while memory is short.
+	smallBuffer = 256 << 10
+	// entryOverhead is what a copy costs a subscription beside its share of the message.
+	entryOverhead = 96
+	// roomPoll is how often a waiting publisher looks at whether it should go on waiting.
+	roomPoll = 20 * time.Millisecond
+)
+
+// buffer bounds the messages of a non-durable subscription, which are only in
+// memory. None is ever skipped: publishers wait while it is full, and subscribers
+// that make no progress are closed.
+type buffer struct {
+	next    Position
+	waiting int64
+	full    atomic.Bool
+	stallAt int64
+	room    chan struct{}
+}
+
+func (b *Broker) newBufferedQueue(topic Destination, subscription string) *queue {
+	return &queue{
+		broker: b, name: topic, subscription: subscription, policy: b.rules.PolicyFor(topic),
+		buffer: &buffer{}, lanes: []*lane{{next: math.MaxUint64}},
+	}
+}
+
+// sharedCopy is a published message, and the part of its memory that one subscription answers for.
+type sharedCopy struct {
+	message *Message
+	cost    int64
+}
+
+func (q *queue) accept(copies []sharedCopy) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.ended != nil {
+		return
+	}
+	entries, cost := make([]entry, len(copies)), int64(0)
+	for i, c := range copies {
+		entries[i] = entry{handle: Handle{Position: q.buffer.next}, message: c.message, cost: c.cost}
+		q.buffer.next++
+		q.buffer.waiting += c.message.footprint()
+		cost += c.cost
+		q.enqueue(q.lanes[0], &entries[i])
+	}
+	q.held += cost
+	q.account().Add(cost)
+	q.advance()
+}
+
+func (q *queue) watchBuffer(progress bool) {
+	b, memory := q.buffer, q.broker.memory
+	full := b.waiting > memory.bufferShare || b.waiting > smallBuffer && memory.buffered.Load() > memory.bufferedShare
+	if full && (progress || !b.full.Load()) {
+		b.stallAt = nowMillis() + stallMillis
+		q.wakeAt(b.stallAt)
+	}
+	b.setFull(full)
+}
+
+func (b *buffer) setFull(full bool) {
+	b.full.Store(full)
+	if !full && b.room != nil {
+		close(b.room)
+		b.room = nil
+	}
+}
+
+func (q *queue) checkStall(now int64) {
+	if q.watchBuffer(false); !q.buffer.full.Load() {
+		return
+	}
+	if q.buffer.stallAt > now {
+		q.wakeAt(q.buffer.stallAt)
+		return
+	}
+	q.end(errorOf(ErrLimit, "slow subscriber: %d bytes wait on %s, and none was taken for %d s; read and acknowledge faster, or subscribe durably",
+		q.buffer.waiting, q.name, stallMillis/1000))
+}
+
+// awaitRoom holds a publisher back while the buffer is full. A publisher for which
+// mustGoOn is true waits only once the buffer is far past its size.
+func (q *queue) awaitRoom(mustGoOn func() bool) {
+	for q.buffer.full.Load() {
+		q.mu.Lock()
+		b := q.buffer
+		if b.room == nil && b.full.Load() {
+			b.room = make(chan struct{})
+		}
+		room, overdrawn := b.room, b.waiting > 2*q.broker.memory.bufferedShare
+		q.mu.Unlock()
+		if room == nil || !overdrawn && mustGoOn() {
+			return
+		}
+		select {
+		case <-room:
+		case <-time.After(roomPoll):
+		}
+	}
+}

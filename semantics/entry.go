@@ -1,0 +1,116 @@
+package semantics
+
+import "sync/atomic"
+
+type entryState uint8
+
+const (
+	// ready: waiting for a consumer.
+	ready entryState = iota
+	// resting: waiting for the time of its next delivery.
+	resting
+	// taken: with a consumer, in a transaction, or on its way out of the store.
+	taken
+	// gone: no longer the queue's. Lanes drop such entries as they meet them.
+	gone
+)
+
+// entry is a message that a queue has in memory. The queue's lock guards all but handle.
+type entry struct {
+	handle   Handle
+	message  *Message
+	attempts Attempts
+	// cost is what the entry counts against the queue's memory.
+	cost int64
+	// holders counts the lanes, closed consumers and unwritten marks that refer to
+	// it. A ready entry with none leaves memory, and stays in the store.
+	holders int32
+	state   entryState
+}
+
+// smallBody is a size that costs less to keep than to load again.
+const smallBody = 128
+
+func (q *queue) account() *atomic.Int64 {
+	if q.buffer != nil {
+		return &q.broker.memory.buffered
+	}
+	return &q.broker.memory.cached
+}
+
+func (q *queue) setCost(e *entry, cost int64) {
+	if q.ended == nil {
+		q.held += cost - e.cost
+		q.account().Add(cost - e.cost)
+	}
+	e.cost = cost
+}
+
+// admit brings a stored message into memory; with its body, if there is room.
+// shared says that the message is part of a larger buffer.
+func (q *queue) admit(stored *Entry, shared bool) *entry {
+	m, memory := stored.Message, q.broker.memory
+	switch size := m.footprint(); {
+	case len(m.body) > smallBody && (q.held+size > memory.bodyShare/2 || memory.cached.Load()+size > memory.bodyShare):
+		m = m.withoutBody()
+	case shared:
+		m = m.detached()
+	}
+	e := &entry{handle: stored.Handle, message: m, attempts: stored.Attempts}
+	q.entries[e.handle.Position] = e
+	q.setCost(e, m.footprint())
+	return e
+}
+
+// shedBody frees a body that the store can give back.
+func (q *queue) shedBody(e *entry, ifLargerThan int) {
+	if q.buffer == nil && len(e.message.body) > ifLargerThan {
+		e.message = e.message.withoutBody()
+		q.setCost(e, e.message.footprint())
+	}
+}
+
+// whole returns m with its body. It may wait for the backend, so no lock is held.
+func whole(m *Message, source Source, handle Handle) (*Message, error) {
+	if m.HasBody() {
+		return m, nil
+	}
+	body, err := source.Load(handle)
+	if err != nil {
+		return nil, errorOf(ErrUnavailable, "cannot load the body of message %s: %w", m.ID(), err)
+	}
+	return m.withBody(body), nil
+}
+
+// unhold ends one reference to e.
+func (q *queue) unhold(e *entry) {
+	e.holders--
+	q.evictIfUnwanted(e)
+}
+
+func (q *queue) evictIfUnwanted(e *entry) {
+	if e.state == ready && e.holders == 0 {
+		q.forget(e)
+	}
+}
+
+// forget takes an entry out of memory, once the store knows all about it. A Read
+// that is under way may have seen the store before that, so the entry stays until
+// the Read is absorbed.
+func (q *queue) forget(e *entry) {
+	if q.feeder.reading {
+		q.feeder.toForget = append(q.feeder.toForget, e)
+		return
+	}
+	e.state, e.message = gone, nil
+	if q.buffer == nil {
+		delete(q.entries, e.handle.Position)
+	}
+	q.setCost(e, 0)
+}
+
+// settled forgets an entry whose acknowledgement is stored.
+func (q *queue) settled(e *entry) {
+	e.state = gone
+	q.forget(e)
+}

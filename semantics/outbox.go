@@ -1,0 +1,206 @@
+package semantics
+
+import (
+	"errors"
+	"sync"
+	"time"
+)
+
+const (
+	// maxUnsentReceipts bounds, in bytes, the receipts for a client that does not read them.
+	maxUnsentReceipts = 16 << 20
+	receiptOverhead   = 96
+)
+
+// Event is a delivery or, if Consumer is nil, a receipt.
+type Event struct {
+	Consumer *Consumer
+	// Tag names the delivery among those of its consumer.
+	Tag uint64
+	// Count is JMSXDeliveryCount (§3.5.11).
+	Count   uint32
+	Receipt []byte
+
+	message *Message
+	entry   *entry
+}
+
+// Message returns the whole of a delivered message, and may wait for the backend.
+// If it returns false, the front end skips the delivery.
+func (e *Event) Message() (*Message, bool) {
+	c := e.Consumer
+	if c.unreadable {
+		return nil, false
+	}
+	m, err := whole(e.message, c.queue.source, e.entry.handle)
+	if err == nil {
+		return m, true
+	}
+	// Gone is a message of a closed consumer that another has finished since.
+	if !errors.Is(err, ErrGone) {
+		// A later delivery must not follow the missing one: its outcome could cover it.
+		c.unreadable = true
+		c.session.outbox.fail(err, nil)
+	}
+	return nil, false
+}
+
+// Ending is the last that a session has to say.
+type Ending struct {
+	// Err is nil after an orderly close.
+	Err error
+	// Receipt is the first that Err keeps from being given, if any.
+	Receipt []byte
+}
+
+// Outbox is what a session has for its client, in order. One goroutine of the
+// front end empties it, beside the one that calls the session.
+type Outbox struct {
+	ready     chan struct{}
+	interrupt func()
+
+	mu           sync.Mutex
+	changed      sync.Cond
+	events       []Event
+	spare        []Event
+	receiptBytes int
+	writing      bool
+	abandoned    bool
+	failure      *Ending
+	ending       *Ending
+}
+
+func newOutbox(interrupt func()) *Outbox {
+	o := &Outbox{ready: make(chan struct{}, 1), interrupt: interrupt}
+	o.changed.L = &o.mu
+	return o
+}
+
+// Ready is signalled when Take may have something new.
+func (o *Outbox) Ready() <-chan struct{} { return o.ready }
+
+// Take returns the events that wait, which are valid until the next Take. With the
+// last of them it returns the ending.
+func (o *Outbox) Take() ([]Event, *Ending) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	all := o.events
+	o.events, o.spare = emptied(o.spare), all
+	events := all[:0]
+	for i := range all {
+		if c := all[i].Consumer; c != nil {
+			if c.recalled {
+				continue
+			}
+			c.shownTag = all[i].Tag
+		}
+		events = append(events, all[i])
+	}
+	o.writing, o.receiptBytes = len(events) > 0, 0
+	o.changed.Broadcast()
+	return events, o.ending
+}
+
+// Sent reports that the client has been sent some taken events, in order.
+func (o *Outbox) Sent(events []Event) {
+	for len(events) > 0 {
+		c, run := events[0].Consumer, 1
+		for run < len(events) && events[run].Consumer == c {
+			run++
+		}
+		if c != nil && !c.unreadable {
+			c.sent(events[:run])
+		}
+		events = events[run:]
+	}
+}
+
+// Abandon reports that nothing more will be taken or sent.
+func (o *Outbox) Abandon() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.abandoned, o.writing, o.events, o.receiptBytes = true, false, nil, 0
+	o.changed.Broadcast()
+}
+
+func (o *Outbox) push(events []Event) { o.pushReceipts(events, 0) }
+
+func (o *Outbox) pushReceipts(events []Event, bytes int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.abandoned {
+		o.events = append(o.events, events...)
+		o.receiptBytes += bytes
+		o.signal()
+	}
+}
+
+func (o *Outbox) signal() {
+	select {
+	case o.ready <- struct{}{}:
+	default:
+	}
+}
+
+// recall withholds a consumer's deliveries from now on, and returns the tag of the
+// last one that the client may have seen.
+func (o *Outbox) recall(c *Consumer) uint64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	c.recalled = true
+	return c.shownTag
+}
+
+// awaitReader holds a session back while its client leaves too many receipts unread.
+func (o *Outbox) awaitReader() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.receiptBytes > maxUnsentReceipts && o.failure == nil {
+		o.changed.Wait()
+	}
+}
+
+// awaitWrite waits, for a limited time, until what has been taken has been sent.
+func (o *Outbox) awaitWrite(limit time.Duration) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	late := false
+	defer time.AfterFunc(limit, func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		late = true
+		o.changed.Broadcast()
+	}).Stop()
+	for o.writing && !late {
+		o.changed.Wait()
+	}
+}
+
+// fail asks the front end to close the session. The first cause is the one reported.
+func (o *Outbox) fail(cause error, receipt []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.failure == nil {
+		o.failure = &Ending{cause, receipt}
+		o.changed.Broadcast()
+		o.interrupt()
+	}
+}
+
+func (o *Outbox) failed() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.failure == nil {
+		return nil
+	}
+	return o.failure.Err
+}
+
+func (o *Outbox) end(ending Ending) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.ending = o.failure; o.ending == nil {
+		o.ending = &ending
+	}
+	o.signal()
+}

@@ -1,0 +1,193 @@
+package semantics
+
+import (
+	"errors"
+	"time"
+)
+
+const (
+	// maxWorkBytes makes a session flush by itself when its front end has not.
+	maxWorkBytes = 1 << 20
+	// closingWriteWait is how long a closing session waits to learn whether the
+	// messages that are being written have reached the client.
+	closingWriteWait = time.Second
+)
+
+// Session is one client's connection. Its calls gather work, and Flush hands that
+// in, so a front end makes as many calls as one read brought and then flushes.
+// One goroutine calls it; another empties its Outbox.
+type Session struct {
+	broker   *Broker
+	clientID string
+	outbox   *Outbox
+	pipeline *pipeline
+	closed   chan struct{}
+
+	consumers  map[uint64]*Consumer
+	lastSerial uint64
+	// departed are the closed consumers whose messages can still be acknowledged.
+	departed []*Consumer
+	// buffered counts, by non-durable subscription, the consumers that acknowledge.
+	buffered     map[*queue]int
+	transactions map[*Transaction]struct{}
+
+	work *work
+	now  int64
+	// touched are the queues to advance at the next flush.
+	touched []*queue
+	// unsynced are the queues with changes that the next receipt must make durable.
+	unsynced map[*queue]struct{}
+	route    route
+	ids      messageIDs
+	covered  []delivery
+	audience []*queue
+}
+
+// Client describes who connects.
+type Client struct {
+	// ID scopes subscription names, and may be empty. One session at a time holds it.
+	ID string
+	// Interrupt is called, once and from any goroutine, when the session has failed.
+	// It must not block. The front end then calls Close.
+	Interrupt func()
+}
+
+// Connect opens a session.
+func (b *Broker) Connect(client Client) (*Session, error) {
+	s := &Session{
+		broker: b, clientID: client.ID, outbox: newOutbox(client.Interrupt), closed: make(chan struct{}),
+		consumers: map[uint64]*Consumer{}, buffered: map[*queue]int{},
+		transactions: map[*Transaction]struct{}{}, unsynced: map[*queue]struct{}{},
+	}
+	s.pipeline = newPipeline(b, s.outbox)
+	if err := b.clients.hold(s); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// ClientID is empty if the client gave none.
+func (s *Session) ClientID() string { return s.clientID }
+
+// Outbox has what the session wants sent to its client.
+func (s *Session) Outbox() *Outbox { return s.outbox }
+
+// Now is the time, in epoch milliseconds, at which the calls since the last Flush count as made.
+func (s *Session) Now() int64 {
+	if s.now == 0 {
+		s.now = nowMillis()
+	}
+	return s.now
+}
+
+func (s *Session) currentWork() *work {
+	if s.work == nil {
+		s.work = newWork()
+	}
+	return s.work
+}
+
+func (s *Session) touch(q *queue) {
+	if n := len(s.touched); n == 0 || s.touched[n-1] != q {
+		s.touched = append(s.touched, q)
+	}
+}
+
+// Confirm puts a receipt in the outbox once all earlier calls have had their effect, durably.
+func (s *Session) Confirm(receipt []byte) {
+	w := s.currentWork()
+	w.addReceipt(receipt)
+	if len(s.unsynced) > 0 {
+		for q := range s.unsynced {
+			w.relied = append(w.relied, q)
+		}
+		w.batch.Sync = true
+		clear(s.unsynced)
+	}
+}
+
+// Flush hands in the gathered work. It waits while the backend, a subscriber or
+// the client itself is too far behind, which is what slows a producer down.
+func (s *Session) Flush() {
+	s.submit()
+	s.pipeline.awaitRoom()
+	s.outbox.awaitReader()
+	for _, q := range s.audience {
+		q.awaitRoom(s.isAwaited)
+	}
+	s.audience = emptied(s.audience)
+}
+
+func (s *Session) submit() {
+	for _, q := range s.touched {
+		q.mu.Lock()
+		q.advance()
+		q.mu.Unlock()
+	}
+	s.touched, s.now = emptied(s.touched), 0
+	if w := s.work; w != nil {
+		s.work, s.audience = nil, w.fanout.appendQueues(s.audience)
+		s.pipeline.submit(w)
+	}
+}
+
+// isAwaited reports whether someone waits for this session to read on: its own
+// subscription is full, and the acknowledgements that would drain it may be behind
+// the sends that are being held back.
+func (s *Session) isAwaited() bool {
+	for q := range s.buffered {
+		if q.buffer.full.Load() {
+			return true
+		}
+	}
+	return s.outbox.failed() != nil
+}
+
+// Disconnect ends the session at the client's wish, and gives receipt, unless it
+// is nil, as the last event.
+func (s *Session) Disconnect(receipt []byte) {
+	s.letGo(false)
+	if receipt != nil {
+		s.Confirm(receipt)
+	}
+	s.finish(Ending{})
+}
+
+// Close ends the session against the client's wish. The oldest unacknowledged
+// message of each consumer is blamed, unless the cause is ErrUnavailable.
+func (s *Session) Close(ending Ending) {
+	cause := s.outbox.failed()
+	if cause == nil {
+		cause = ending.Err
+	}
+	s.letGo(!errors.Is(cause, ErrUnavailable))
+	s.finish(ending)
+}
+
+// letGo rolls back and returns all that the session holds (§6.2.15).
+func (s *Session) letGo(blame bool) {
+	for _, c := range s.consumers {
+		s.outbox.recall(c)
+	}
+	s.submit()
+	if len(s.consumers) > 0 {
+		s.outbox.awaitWrite(closingWriteWait)
+	}
+	for tx := range s.transactions {
+		s.Abort(tx)
+	}
+	for _, c := range s.consumers {
+		s.closeConsumer(c, blame, false)
+	}
+	for _, c := range s.departed {
+		c.release()
+	}
+	s.departed = nil
+	s.broker.clients.release(s)
+}
+
+func (s *Session) finish(ending Ending) {
+	s.submit()
+	s.pipeline.awaitIdle()
+	s.outbox.end(ending)
+}
