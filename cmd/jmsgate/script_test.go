@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"jmsgate": main})
+}
+
+// TestScripts runs testdata/*.txtar against real jmsgate processes.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Values[serverKey{}] = &server{}
+			env.Setenv("GORACE", "atexit_sleep_ms=0") // else each process lingers for a second
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"serve":    serveCommand,
+			"shutdown": shutdownCommand,
+			"seq":      seqCommand,
+			"literal":  literalCommand,
+		},
+	})
+}
+
+type serverKey struct{}
+
+type server struct {
+	process *exec.Cmd
+	log     io.Reader
+}
+
+// serve [FLAG]... starts a gateway on a free port, and sets $URL once it is ready.
+func serveCommand(ts *testscript.TestScript, _ bool, args []string) {
+	process := exec.Command("jmsgate", append([]string{"serve", "--listen", "stomp://127.0.0.1:0"}, args...)...)
+	process.Dir = ts.MkAbs(".")
+	stderr, err := process.StderrPipe()
+	ts.Check(err)
+	ts.Check(process.Start())
+	ts.Defer(func() {
+		_ = process.Process.Kill() // both fail after a shutdown
+		_ = process.Wait()
+	})
+	log := bufio.NewReader(stderr)
+	*ts.Value(serverKey{}).(*server) = server{process, log}
+	for line := ""; !strings.Contains(line, "msg=ready"); {
+		line, err = log.ReadString('\n')
+		ts.Logf("%s", line)
+		ts.Check(err)
+		if _, url, found := strings.Cut(line, "msg=listening url="); found {
+			ts.Setenv("URL", strings.TrimSpace(url))
+		}
+	}
+}
+
+// shutdown TERM|INT signals the gateway, expects exit status 0, and prints the rest of its log.
+func shutdownCommand(ts *testscript.TestScript, _ bool, args []string) {
+	s := ts.Value(serverKey{}).(*server)
+	signals := map[string]os.Signal{"TERM": syscall.SIGTERM, "INT": os.Interrupt}
+	ts.Check(s.process.Process.Signal(signals[args[0]]))
+	_, err := io.Copy(ts.Stderr(), s.log)
+	ts.Check(err)
+	ts.Check(s.process.Wait())
+}
+
+// seq FILE FIRST LAST writes a line for each number.
+func seqCommand(ts *testscript.TestScript, _ bool, args []string) {
+	var lines []byte
+	for n, last := number(ts, args[1]), number(ts, args[2]); n <= last; n++ {
+		lines = append(strconv.AppendInt(lines, int64(n), 10), '\n')
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), lines, 0o600))
+}
+
+// literal FILE TEXT [TIMES] writes text that has Go's escapes.
+func literalCommand(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := strconv.Unquote(`"` + args[1] + `"`)
+	ts.Check(err)
+	times := 1
+	if len(args) > 2 {
+		times = number(ts, args[2])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), bytes.Repeat([]byte(text), times), 0o600))
+}
+
+func number(ts *testscript.TestScript, text string) int {
+	n, err := strconv.Atoi(text)
+	ts.Check(err)
+	return n
+}
