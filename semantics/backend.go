@@ -19,17 +19,22 @@ type Backend interface {
 	State(prefix string) (map[string][]byte, error)
 
 	// Apply takes a batch and returns at once; callers bound what they have
-	// outstanding. Batches take effect, and their done functions are called, one
-	// at a time in the order of the calls. done is never called from inside Apply
-	// or under a lock that Apply needs. It must not block, and may call Apply.
+	// outstanding. Acks, Marks and Records take effect in the order of the calls.
+	// Sends follow those of every batch that was done before the call.
 	//
 	// done gets nil when the batch is stored, an error that wraps ErrRefused when
-	// none of it is, and any other error when the outcome is unknown. The backend
+	// none of it is, and any other error when the outcome is unknown. One batch's
+	// fault fails no other. While the backend is out of reach, a batch with Sends
+	// or Records fails after a bounded time, and any other waits.
+	//
+	// done may be called from any goroutine, but never from inside Apply or under a
+	// lock that Apply needs. It must not block, and may call Apply. The backend
 	// owns the batch until then, and keeps none of its slices afterwards.
 	Apply(batch *Batch, done func(error))
 
-	// Close finishes the batches it was given and makes them durable. Later calls
-	// fail with an error.
+	// Close finishes the batches it was given and makes them durable or, within a
+	// bounded time, fails them. It ends every call that waits. Later calls fail
+	// with an error, and a second Close does nothing.
 	Close() error
 }
 
@@ -37,8 +42,40 @@ type Backend interface {
 type Traits struct {
 	// Atomic says that Batch.Atomic is honoured.
 	Atomic bool
-	// MaxMessageSize is the largest body in bytes.
+	// Shared says that other programs use the stores too, so each is claimed only
+	// while it is needed.
+	Shared bool
+	// MaxMessageSize is the largest body in bytes that any store takes.
 	MaxMessageSize int
+}
+
+// TopicBackend has topics of its own, to which other programs publish too. The
+// Store of a topic takes Sends and cannot be opened. A topic's messages have that
+// topic as their destination. On other backends the gateway keeps no topic, and a
+// send writes its subscribers' copies itself.
+type TopicBackend interface {
+	Backend
+
+	// Collect is Declare for a private store that fills itself, with all that is
+	// published to a matching topic after the store's creation, also while no
+	// gateway runs. A topic that appears later is taken from its start. Calling it
+	// again with another pattern keeps what has been collected.
+	Collect(name, pattern Destination) (Store, error)
+
+	// Follow passes on, whole and in order, what is published to matching topics
+	// from its return until Close. Calls of deliver come one at a time and may
+	// block; it may keep the messages but not the slice. If messages may have been
+	// missed, lost is called instead, once, and nothing more is delivered.
+	Follow(pattern Destination, deliver func([]*Message), lost func(error)) (Follower, error)
+}
+
+// Follower is a running Follow.
+type Follower interface {
+	// CatchUp returns once deliver has returned for all that was confirmed to a
+	// publisher before the call. It fails after a bounded time.
+	CatchUp() error
+	// Close does not wait for a call of deliver that is under way.
+	Close()
 }
 
 // Errors of the backend contract.
@@ -53,19 +90,27 @@ var (
 
 // Store is one ordered sequence of messages in a backend.
 type Store interface {
-	// Open claims the store, or fails with ErrClaimed.
+	// Accepts says why the store could never take m, or returns nil. It does no I/O.
+	Accepts(m *Message) error
+	// Open claims the store. It fails with ErrClaimed if the claim is held by someone
+	// who is alive, and waits a bounded time for that of a dead holder to lapse. A
+	// claim and its positions outlast an outage of the backend.
 	Open(watcher Watcher) (Source, error)
 	Stat() (Stat, error)
 	// Delete durably removes the store and its messages. Whatever a later batch
 	// addresses to this Store is dropped without an error, even if the name has
-	// been declared again.
+	// been declared again. It fails with ErrClaimed if another gateway has the
+	// store open, and must not be called from a done function or a Watcher.
 	Delete() error
 }
 
 // Stat describes a store.
 type Stat struct {
-	// Depth counts the messages that are not acknowledged.
+	// Depth counts the messages that are not acknowledged. A shared backend may
+	// estimate it, but gives 0 only if none waits.
 	Depth int64
+	// Foreign says that other programs are taking messages from the store now.
+	Foreign bool
 }
 
 // Position orders the messages of a Source. It is below 1<<56, and means
@@ -105,7 +150,8 @@ type Source interface {
 	// the start. It stops once it has about maxBytes of them. It shows every
 	// batch whose done has been called, and no message that is not yet as durable
 	// as its batch asked. The messages may share memory that is much larger than
-	// they are, but no later call overwrites it.
+	// they are, but no later call overwrites it. It need not wait for a backend
+	// that is out of reach: it may fail, or say that there is nothing more now.
 	Read(from Position, maxBytes int) (Page, error)
 
 	// Load returns the body of a message, or ErrGone. It may still return the
@@ -126,17 +172,18 @@ type Page struct {
 	More bool
 }
 
-// Watcher hears about a Source. It is called as a batch's done is: one call at a
-// time, and it must not block.
+// Watcher hears about a Source. It is called under the same terms as a batch's
+// done, one call at a time. A last call may come just after Source.Close.
 type Watcher interface {
 	// Arrived says that there is more to read. If fresh is not empty, it is all
 	// that was added since the last call, at consecutive positions, so that a
-	// reader that has kept up need not Read. The watcher may keep the messages but
-	// not the slice.
+	// reader that has kept up need not Read; a Read may have returned them already.
+	// The watcher may keep the messages but not the slice.
 	Arrived(fresh []Entry)
 
 	// Lost says that the claim has ended, and that no more acknowledgements or
-	// marks through it will be stored.
+	// marks through it will be stored. If that undoes some whose batch was done,
+	// Lost comes before the done of any later batch with SyncAcks.
 	Lost(cause error)
 }
 
@@ -151,9 +198,12 @@ type Batch struct {
 
 	// Atomic asks for all or nothing, also across a crash.
 	Atomic bool
-	// Sync makes done wait until this batch and all before it are durable; the
-	// batch may be otherwise empty. Without Sync, they become durable soon after.
+	// Sync makes done wait until the batch's Sends and Records are durable.
 	Sync bool
+	// SyncAcks makes done wait until the Acks and Marks of this and all earlier
+	// batches are durable, as far as the backend can tell; the batch may be
+	// otherwise empty. Without it, they become durable soon after.
+	SyncAcks bool
 }
 
 // Send appends a copy of a whole message to each of some stores. A message that
@@ -167,7 +217,8 @@ type Send struct {
 }
 
 // Ack removes a message for good. A second Ack of it does nothing. A batch of
-// Acks and Marks alone is not refused for lack of space.
+// Acks and Marks alone is not refused for lack of space. One that acknowledges
+// through a lost claim fails.
 type Ack struct {
 	Source Source
 	Handle Handle

@@ -24,6 +24,10 @@ type Draft struct {
 	Type          []byte
 	ContentType   []byte
 
+	// AmbiguousID says that another message may have the same ID, as when an adapter
+	// derives it from the content of a native message that has none.
+	AmbiguousID bool
+
 	Persistent   bool
 	Priority     uint8
 	Timestamp    int64
@@ -81,6 +85,9 @@ func (d *Draft) appendHead(dst []byte) []byte {
 	if d.AudienceWhenDue {
 		flags |= flagAudienceWhenDue
 	}
+	if d.AmbiguousID {
+		flags |= flagAmbiguousID
+	}
 	dst = append(dst, headVersion, flags, d.Priority, byte(d.BodyKind), byte(d.DestinationKind))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(d.Body)))
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.Timestamp))
@@ -107,6 +114,7 @@ func (m *Message) Unpack(d *Draft) {
 		Timestamp:       m.timeAt(atTimestamp),
 		Expiration:      m.Expiration(),
 		DeliveryTime:    m.deliveryTime(),
+		AmbiguousID:     m.hasAmbiguousID(),
 		AudienceWhenDue: m.audienceWhenDue(),
 		Properties:      d.Properties[:0],
 		BodyKind:        m.BodyKind(),

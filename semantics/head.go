@@ -28,6 +28,7 @@ const (
 	flagPersistent      = 1 << 0
 	flagDeadLetter      = 1 << 1
 	flagAudienceWhenDue = 1 << 2
+	flagAmbiguousID     = 1 << 3
 )
 
 // Tags of the variable-length headers, which follow the fixed part.

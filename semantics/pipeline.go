@@ -65,7 +65,7 @@ func (p *pipeline) submit(w *work) {
 func (p *pipeline) run() {
 	for p.takeWaiting() {
 		batch := p.batch()
-		if p.failure == nil && (len(batch.Sends) > 0 || len(batch.Acks) > 0 || batch.Sync) {
+		if p.failure == nil && (len(batch.Sends) > 0 || len(batch.Acks) > 0 || batch.SyncAcks) {
 			p.broker.backend.Apply(batch, p.done)
 			return
 		}
@@ -99,6 +99,7 @@ func (p *pipeline) batch() *Batch {
 		all.Acks = append(all.Acks, w.batch.Acks...)
 		all.Atomic = all.Atomic || w.batch.Atomic
 		all.Sync = all.Sync || w.batch.Sync
+		all.SyncAcks = all.SyncAcks || w.batch.SyncAcks
 	}
 	return all
 }

@@ -1,7 +1,9 @@
 package semantics
 
 import (
+	"cmp"
 	"math"
+	"strings"
 	"time"
 )
 
@@ -53,6 +55,8 @@ func (p Policy) retryDelay(failures uint32) time.Duration {
 type Rule struct {
 	Match  Destination
 	Policy Policy
+	// Backend is empty for the default one.
+	Backend string
 }
 
 // Rules are tried in order, and the first match wins.
@@ -60,10 +64,36 @@ type Rules []Rule
 
 // PolicyFor returns the policy of a destination.
 func (r Rules) PolicyFor(d Destination) Policy {
-	for _, rule := range r {
-		if rule.Match.Covers(d) {
-			return rule.Policy
-		}
+	if rule := r.ruleFor(d); rule != nil {
+		return rule.Policy
 	}
 	return DefaultPolicy()
+}
+
+// BackendFor names the backend of a destination, or is empty for the default one.
+// A dead-letter queue that no rule places is with its source.
+func (r Rules) BackendFor(d Destination) string {
+	if backend := r.placed(d); backend != "" {
+		return backend
+	}
+	if source, ok := strings.CutPrefix(d.Name, deadLetterPrefix); ok && d.Kind == Queue {
+		return cmp.Or(r.placed(Destination{Queue, source}), r.placed(Destination{Topic, source}))
+	}
+	return ""
+}
+
+func (r Rules) placed(d Destination) string {
+	if rule := r.ruleFor(d); rule != nil {
+		return rule.Backend
+	}
+	return ""
+}
+
+func (r Rules) ruleFor(d Destination) *Rule {
+	for i := range r {
+		if r[i].Match.Covers(d) {
+			return &r[i]
+		}
+	}
+	return nil
 }

@@ -101,7 +101,7 @@ func (s *Session) Confirm(receipt []byte) {
 		for q := range s.unsynced {
 			w.relied = append(w.relied, q)
 		}
-		w.batch.Sync = true
+		w.batch.SyncAcks = true
 		clear(s.unsynced)
 	}
 }

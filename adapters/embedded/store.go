@@ -55,6 +55,9 @@ func (s *store) Open(watcher semantics.Watcher) (semantics.Source, error) {
 	return s.claim, nil
 }
 
+// Accepts implements semantics.Store.
+func (s *store) Accepts(*semantics.Message) error { return nil }
+
 // Stat implements semantics.Store.
 func (s *store) Stat() (semantics.Stat, error) {
 	s.mu.Lock()

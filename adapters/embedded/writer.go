@@ -88,7 +88,7 @@ func (w *writer) writeGroup(requests []request) []request {
 			w.writeAcks(r.batch.Acks)
 			w.writeMarks(r.batch.Marks)
 			w.writeRecords(r.batch.Records)
-			sync = sync || r.batch.Sync
+			sync = sync || r.batch.Sync || r.batch.SyncAcks
 		}
 	}
 	w.commit(sync)
