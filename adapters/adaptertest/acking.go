@@ -101,7 +101,7 @@ func ackOutlivesItsClaim(r *Rig) {
 	c := r.Claim("q")
 	messages := Messages("m", 2, 10)
 	r.Send(c.Store, messages...)
-	outcome := r.Start(&semantics.Batch{Acks: c.Acks(c.Expect(messages...)[0]), Sync: true})
+	outcome := r.Start(&semantics.Batch{Acks: c.Acks(c.Expect(messages...)[0])})
 	c.Close()
 	r.Must(await(r, outcome))
 	r.Claim("q").Expect(messages[1])

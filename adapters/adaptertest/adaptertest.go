@@ -10,21 +10,36 @@ import (
 )
 
 // Harness prepares empty storage for one test, and returns the function that opens
-// a backend on it. The suite closes each backend before it opens the next, which
-// must find the data of the last.
+// a backend on it. Each backend must find the data of the last. The suite has two
+// open at once, as two gateways would, only if their traits say Shared.
 type Harness func(t *testing.T) (open func() (semantics.Backend, error))
 
 // Run runs the suite.
 func Run(t *testing.T, harness Harness) {
+	run(t, harness, cases)
+	probe := NewRig(t, harness(t))
+	_, hasTopics := probe.Backend.(semantics.TopicBackend)
+	probe.Close()
+	if probe.shared {
+		run(t, harness, sharedCases)
+	}
+	if hasTopics {
+		run(t, harness, topicCases)
+	}
+}
+
+func run(t *testing.T, harness Harness, cases []testCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) { c.test(NewRig(t, harness(t))) })
 	}
 }
 
-var cases = []struct {
+type testCase struct {
 	name string
 	test func(*Rig)
-}{
+}
+
+var cases = []testCase{
 	{"DeclareAndList", declareAndList},
 	{"AwkwardNames", awkwardNames},
 	{"OneClaimAtATime", oneClaimAtATime},
@@ -32,6 +47,7 @@ var cases = []struct {
 	{"DeletedStoreDropsLaterBatches", deletedStoreDropsLaterBatches},
 
 	{"MessagesComeBackWhole", messagesComeBackWhole},
+	{"PrivateStoresKeepHeads", privateStoresKeepHeads},
 	{"ReadingTakesNothing", readingTakesNothing},
 	{"ReadKeepsToItsBudget", readKeepsToItsBudget},
 	{"ReadStartsAnywhere", readStartsAnywhere},
@@ -48,7 +64,8 @@ var cases = []struct {
 
 	{"StateRecords", stateRecords},
 	{"MoveInOneBatch", moveInOneBatch},
-	{"DoneComesInOrder", doneComesInOrder},
+	{"DoneComesOutsideApply", doneComesOutsideApply},
+	{"ChangesKeepTheOrderOfCalls", changesKeepTheOrderOfCalls},
 	{"DoneMayApply", doneMayApply},
 	{"BatchIsFreeAfterDone", batchIsFreeAfterDone},
 	{"ConcurrentSendersKeepTheirOrder", concurrentSendersKeepTheirOrder},

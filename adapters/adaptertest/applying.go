@@ -2,7 +2,6 @@ package adaptertest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,11 +44,12 @@ func moveInOneBatch(r *Rig) {
 	messages := Messages("m", 2, 20<<10)
 	r.Send(from.Store, messages...)
 	r.Apply(&semantics.Batch{
-		Sends:   []semantics.Send{{Message: messages[0], To: []semantics.Store{r.Store("to")}, Moved: true}},
-		Acks:    from.Acks(from.Expect(messages...)[0]),
-		Records: []semantics.Record{{Key: "moved", Value: []byte("1")}},
-		Atomic:  r.Backend.Traits().Atomic,
-		Sync:    true,
+		Sends:    []semantics.Send{{Message: messages[0], To: []semantics.Store{r.Store("to")}, Moved: true}},
+		Acks:     from.Acks(from.Expect(messages...)[0]),
+		Records:  []semantics.Record{{Key: "moved", Value: []byte("1")}},
+		Atomic:   r.Backend.Traits().Atomic,
+		Sync:     true,
+		SyncAcks: true,
 	})
 	r.Reopen()
 	r.Claim("from").Expect(messages[1])
@@ -57,49 +57,62 @@ func moveInOneBatch(r *Rig) {
 	r.expectState("", map[string][]byte{"moved": []byte("1")})
 }
 
-// doneComesInOrder shares order between the done functions without a lock, so
-// the race detector sees it if two run at once.
-func doneComesInOrder(r *Rig) {
+func doneComesOutsideApply(r *Rig) {
 	const batches = 300
 	stores := []semantics.Store{r.Store("a"), r.Store("b")}
-	var order []int
-	var failure error
+	outcomes := make(chan error, 2*batches)
 	var applying sync.Mutex // deadlocks if done is called inside Apply
 	for i := range batches {
-		batch := &semantics.Batch{Sync: i%7 == 0}
+		batch := &semantics.Batch{Sync: i%7 == 0, SyncAcks: i%11 == 0}
 		if i%3 != 0 {
 			batch.Sends = Sends(Messages(fmt.Sprint(i, "-"), 1, 10), stores[i%2])
 		}
 		applying.Lock()
 		r.Backend.Apply(batch, func(err error) {
-			order = append(order, i)
 			applying.Lock()
 			defer applying.Unlock()
-			failure = errors.Join(failure, err)
+			outcomes <- err
 		})
 		applying.Unlock()
 	}
-	r.Apply(&semantics.Batch{})
-	r.Must(failure)
-	if len(order) != batches || !slices.IsSorted(order) {
-		r.Fatalf("done was called in the order %v", order)
+	for range batches {
+		r.Must(await(r, outcomes))
+	}
+	r.Close()
+	if len(outcomes) > 0 {
+		r.Fatalf("done was called %d times too often", len(outcomes))
+	}
+}
+
+func changesKeepTheOrderOfCalls(r *Rig) {
+	const last = 50
+	c := r.Claim("q")
+	message := Message("m", 10)
+	r.Send(c.Store, message)
+	entry := c.Expect(message)[0]
+	var outcomes []<-chan error
+	for i := range uint32(last + 1) {
+		batch := &semantics.Batch{Marks: []semantics.Mark{{Source: c.Source, Handle: entry.Handle, Attempts: semantics.Attempts{Deliveries: i}}}}
+		if i%3 == 1 {
+			batch.Records, batch.Atomic = []semantics.Record{{Key: "k", Value: fmt.Append(nil, i)}}, i%2 == 0
+		}
+		outcomes = append(outcomes, r.Start(batch))
+	}
+	r.Apply(&semantics.Batch{SyncAcks: true})
+	for _, outcome := range outcomes {
+		r.Must(await(r, outcome))
+	}
+	r.Reopen()
+	r.expectState("", map[string][]byte{"k": fmt.Append(nil, last-1)})
+	if got := r.Claim("q").Expect(message)[0].Attempts; got.Deliveries != last {
+		r.Fatalf("the attempts are %+v, want %d deliveries", got, last)
 	}
 }
 
 func doneMayApply(r *Rig) {
 	c := r.Claim("q")
 	messages := Messages("m", 20, 10)
-	outcome := make(chan error, 1)
-	var sendFrom func(i int, err error)
-	sendFrom = func(i int, err error) {
-		if err != nil || i == len(messages) {
-			outcome <- err
-			return
-		}
-		r.Backend.Apply(&semantics.Batch{Sends: Sends(messages[i:i+1], c.Store)}, func(err error) { sendFrom(i+1, err) })
-	}
-	sendFrom(0, nil)
-	r.Must(await(r, outcome))
+	r.Must(await(r, r.sendInTurn(c.Store, messages, 1)))
 	c.Expect(messages...)
 }
 
@@ -119,15 +132,9 @@ func batchIsFreeAfterDone(r *Rig) {
 func concurrentSendersKeepTheirOrder(r *Rig) {
 	const senders, each = 4, 250
 	c := r.Claim("q")
-	outcomes := make(chan error, senders*each)
-	var sending sync.WaitGroup
-	defer sending.Wait()
+	var outcomes []<-chan error
 	for sender := range senders {
-		sending.Go(func() {
-			for one := range slices.Chunk(Messages(fmt.Sprint(sender, "-"), each, 200), 1) {
-				r.Backend.Apply(&semantics.Batch{Sends: Sends(one, c.Store), Sync: sender == 0}, func(err error) { outcomes <- err })
-			}
-		})
+		outcomes = append(outcomes, r.sendInTurn(c.Store, Messages(fmt.Sprint(sender, "-"), each, 200), 5+sender))
 	}
 	var counts [senders]int
 	for total, next := 0, semantics.Position(0); total < senders*each; {
@@ -145,8 +152,8 @@ func concurrentSendersKeepTheirOrder(r *Rig) {
 		c.Ack(entries...)
 		total += len(entries)
 	}
-	for range senders * each {
-		r.Must(await(r, outcomes))
+	for _, outcome := range outcomes {
+		r.Must(await(r, outcome))
 	}
 	c.Expect()
 }
@@ -168,7 +175,12 @@ func closeFinishesBatches(r *Rig) {
 		}
 	}
 	r.Reopen()
-	r.Claim("q").Expect(messages...)
+	c := r.Claim("q")
+	entries := c.Await(len(messages))
+	// Batches that were out together may be stored in any order.
+	slices.SortFunc(entries, func(a, b semantics.Entry) int { return bytes.Compare(a.Message.ID(), b.Message.ID()) })
+	slices.SortFunc(messages, func(a, b *semantics.Message) int { return bytes.Compare(a.ID(), b.ID()) })
+	c.compare(entries, messages)
 }
 
 func callsAfterCloseFail(r *Rig) {

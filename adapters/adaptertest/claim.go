@@ -2,8 +2,6 @@ package adaptertest
 
 import (
 	"bytes"
-	"slices"
-	"sync"
 
 	"jmsgate/semantics"
 )
@@ -13,15 +11,22 @@ type Claim struct {
 	semantics.Source
 	Store semantics.Store
 	Watch *Watch
+	name  semantics.Destination
 	rig   *Rig
 }
 
 // Claim declares and opens a queue.
 func (r *Rig) Claim(name string) *Claim {
 	r.Helper()
-	c := &Claim{Store: r.Store(name), Watch: NewWatch(), rig: r}
+	return r.Open(queue(name), r.Store(name))
+}
+
+// Open opens a store, which has that name.
+func (r *Rig) Open(name semantics.Destination, store semantics.Store) *Claim {
+	r.Helper()
+	c := &Claim{Store: store, Watch: NewWatch(), name: name, rig: r}
 	var err error
-	c.Source, err = c.Store.Open(c.Watch)
+	c.Source, err = store.Open(c.Watch)
 	r.Must(err)
 	return c
 }
@@ -42,6 +47,20 @@ func (c *Claim) ReadOn(from semantics.Position) (entries []semantics.Entry, next
 func (c *Claim) All() []semantics.Entry {
 	c.rig.Helper()
 	entries, _ := c.ReadOn(0)
+	return entries
+}
+
+// Await is All, but on a shared backend it first waits until there are count
+// messages, as a broker hands them over in its own time.
+func (c *Claim) Await(count int) []semantics.Entry {
+	c.rig.Helper()
+	entries, next := c.ReadOn(0)
+	for c.rig.shared && len(entries) < count {
+		await(c.rig, c.Watch.Heard)
+		var more []semantics.Entry
+		more, next = c.ReadOn(next)
+		entries = append(entries, more...)
+	}
 	return entries
 }
 
@@ -84,23 +103,23 @@ func (c *Claim) Acks(entries ...semantics.Entry) []semantics.Ack {
 // Ack acknowledges entries durably.
 func (c *Claim) Ack(entries ...semantics.Entry) {
 	c.rig.Helper()
-	c.rig.Apply(&semantics.Batch{Acks: c.Acks(entries...), Sync: true})
+	c.rig.Apply(&semantics.Batch{Acks: c.Acks(entries...), SyncAcks: true})
 }
 
 // Mark sets the attempts of an entry durably.
 func (c *Claim) Mark(entry semantics.Entry, attempts semantics.Attempts) {
 	c.rig.Helper()
-	c.rig.Apply(&semantics.Batch{Marks: []semantics.Mark{{Source: c.Source, Handle: entry.Handle, Attempts: attempts}}, Sync: true})
+	c.rig.Apply(&semantics.Batch{Marks: []semantics.Mark{{Source: c.Source, Handle: entry.Handle, Attempts: attempts}}, SyncAcks: true})
 }
 
 // Expect checks that the store holds exactly these messages, and returns their entries.
 func (c *Claim) Expect(want ...*semantics.Message) []semantics.Entry {
 	c.rig.Helper()
-	entries := c.All()
+	entries := c.Await(len(want))
 	c.compare(entries, want)
 	stat, err := c.Store.Stat()
 	c.rig.Must(err)
-	if stat.Depth != int64(len(want)) {
+	if estimated := c.rig.shared && (stat.Depth > 0 || len(want) == 0); !estimated && stat.Depth != int64(len(want)) {
 		c.rig.Fatalf("the depth is %d, want %d", stat.Depth, len(want))
 	}
 	return entries
@@ -109,11 +128,13 @@ func (c *Claim) Expect(want ...*semantics.Message) []semantics.Entry {
 func (c *Claim) compare(got []semantics.Entry, want []*semantics.Message) {
 	c.rig.Helper()
 	for i, entry := range got[:min(len(got), len(want))] {
-		if !bytes.Equal(entry.Message.Head(), want[i].Head()) {
-			c.rig.Fatalf("message %d has the head %q, want %q", i, entry.Message.Head(), want[i].Head())
+		expected := want[i]
+		if c.rig.shared && c.name.Kind == semantics.Queue {
+			expected = At(c.name, expected)
 		}
-		if !bytes.Equal(c.Body(entry), want[i].Body()) {
-			c.rig.Fatalf("message %d (%s) has the wrong body", i, want[i].ID())
+		c.rig.compareHeads(i, entry.Message, expected)
+		if !bytes.Equal(c.Body(entry), expected.Body()) {
+			c.rig.Fatalf("message %d (%s) has the wrong body", i, expected.ID())
 		}
 	}
 	if len(got) != len(want) {
@@ -121,44 +142,10 @@ func (c *Claim) compare(got []semantics.Entry, want []*semantics.Message) {
 	}
 }
 
-// Watch is a semantics.Watcher that keeps what it hears.
-type Watch struct {
-	// Heard has a value when Arrived was called since it was last emptied.
-	Heard chan struct{}
-	// Ended gets the cause that Lost was given.
-	Ended chan error
-
-	mu    sync.Mutex
-	calls [][]semantics.Entry
-}
-
-// NewWatch returns a Watch that has heard nothing.
-func NewWatch() *Watch { return &Watch{Heard: make(chan struct{}, 1), Ended: make(chan error, 1)} }
-
-// Arrived implements semantics.Watcher.
-func (w *Watch) Arrived(fresh []semantics.Entry) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.calls = append(w.calls, slices.Clone(fresh))
-	select {
-	case w.Heard <- struct{}{}:
-	default:
+// compareHeads lets a shared backend reorder properties, which travel as native headers.
+func (r *Rig) compareHeads(i int, got, want *semantics.Message) {
+	r.Helper()
+	if !bytes.Equal(got.Head(), want.Head()) && (!r.shared || !bytes.Equal(sortedHead(got), sortedHead(want))) {
+		r.Fatalf("message %d has the head %q, want %q", i, got.Head(), want.Head())
 	}
-}
-
-// Lost implements semantics.Watcher.
-func (w *Watch) Lost(cause error) {
-	select {
-	case w.Ended <- cause:
-	default:
-	}
-}
-
-// Take returns what each call of Arrived was given since the last Take.
-func (w *Watch) Take() [][]semantics.Entry {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	calls := w.calls
-	w.calls = nil
-	return calls
 }

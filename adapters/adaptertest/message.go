@@ -1,9 +1,11 @@
 package adaptertest
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"jmsgate/semantics"
 )
@@ -63,6 +65,23 @@ func elaborate(id string) *semantics.Message {
 		d.Properties = append(d.Properties, property)
 	}
 	return d.Message()
+}
+
+// At returns the message with another destination.
+func At(destination semantics.Destination, m *semantics.Message) *semantics.Message {
+	var d semantics.Draft
+	m.Unpack(&d)
+	d.DestinationKind, d.DestinationName = destination.Kind, []byte(destination.Name)
+	return d.Message()
+}
+
+// sortedHead is the head with its properties in order of name, and no body size.
+func sortedHead(m *semantics.Message) []byte {
+	var d semantics.Draft
+	m.Unpack(&d)
+	d.Body = nil
+	slices.SortFunc(d.Properties, func(a, b semantics.Property) int { return bytes.Compare(a.Name, b.Name) })
+	return d.Message().Head()
 }
 
 // Sends addresses each of the messages to all of the stores.

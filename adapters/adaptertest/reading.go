@@ -13,6 +13,9 @@ func messagesComeBackWhole(r *Rig) {
 	for _, size := range []int{0, 1, 513, 8<<10 - 1, 8 << 10, 128 << 10, 128<<10 + 1, 3 << 20} {
 		messages = append(messages, Message(fmt.Sprint("size", size), min(size, r.Backend.Traits().MaxMessageSize)))
 	}
+	for _, m := range messages {
+		r.Must(r.Store("q").Accepts(m))
+	}
 	check := func() {
 		c := r.Claim("q")
 		// Load must also give a body that Read gave, as a reader may have dropped it.
@@ -28,6 +31,18 @@ func messagesComeBackWhole(r *Rig) {
 	check()
 	r.Reopen()
 	check()
+}
+
+func privateStoresKeepHeads(r *Rig) {
+	name := private("delay.1s")
+	messages := []*semantics.Message{elaborate("elaborate"), Message("empty", 0), Message("journal", 512<<10)}
+	r.Send(r.Declare(name), messages...)
+	r.Reopen()
+	for i, entry := range r.Open(name, r.Declare(name)).Expect(messages...) {
+		if !bytes.Equal(entry.Message.Head(), messages[i].Head()) {
+			r.Errorf("message %d has the head %q, want %q", i, entry.Message.Head(), messages[i].Head())
+		}
+	}
 }
 
 func readingTakesNothing(r *Rig) {
@@ -48,6 +63,7 @@ func readKeepsToItsBudget(r *Rig) {
 	c := r.Claim("q")
 	messages := Messages("m", 600, 2<<10)
 	r.Send(c.Store, messages...)
+	c.Await(len(messages))
 	for _, budget := range []int{1, 50 << 10} {
 		var entries []semantics.Entry
 		for page := (semantics.Page{More: true}); page.More; {
@@ -71,6 +87,7 @@ func readStartsAnywhere(r *Rig) {
 	for some := range slices.Chunk(messages, 70) {
 		r.Send(c.Store, some...)
 	}
+	c.Await(len(messages))
 	entries, end := c.ReadOn(0)
 	c.compare(entries, messages)
 	for _, i := range []int{299, 0, 69, 70, 1, 150} {
@@ -81,6 +98,7 @@ func readStartsAnywhere(r *Rig) {
 	}
 	last := Message("last", 1)
 	r.Send(c.Store, last)
+	c.Await(len(messages) + 1)
 	rest, _ := c.ReadOn(end)
 	c.compare(rest, []*semantics.Message{last})
 }
@@ -107,11 +125,19 @@ func nonPersistentKeepTheirPlace(r *Rig) {
 	c.Expect(messages...)
 	r.Reopen()
 	c = r.Claim("q")
-	entries := c.All()
+	last := Message("last", 10)
+	r.Send(c.Store, last)
+	entries, next := c.ReadOn(0)
+	for len(entries) == 0 || !bytes.Equal(entries[len(entries)-1].Message.ID(), last.ID()) {
+		await(r, c.Watch.Heard)
+		var more []semantics.Entry
+		more, next = c.ReadOn(next)
+		entries = append(entries, more...)
+	}
 	survivors := slices.DeleteFunc(messages, func(m *semantics.Message) bool {
 		return !m.Persistent() && !slices.ContainsFunc(entries, func(e semantics.Entry) bool { return bytes.Equal(e.Message.ID(), m.ID()) })
 	})
-	c.Expect(survivors...)
+	c.Expect(append(survivors, last)...)
 }
 
 // watcherHearsOfEveryMessage reads as a dispatcher does: only after it was told to.
@@ -119,20 +145,15 @@ func watcherHearsOfEveryMessage(r *Rig) {
 	c := r.Claim("q")
 	seen, next := c.ReadOn(0)
 	messages := append(Messages("m", 300, 100), Message("large", 50<<10))
-	var outcomes []<-chan error
 	for round := range slices.Chunk(messages, 50) {
 		want := len(seen) + len(round)
-		for some := range slices.Chunk(round, 7) {
-			outcomes = append(outcomes, r.Start(&semantics.Batch{Sends: Sends(some, c.Store), Sync: len(outcomes)%2 == 0}))
-		}
+		outcome := r.sendInTurn(c.Store, round, 7)
 		for len(seen) < want {
 			await(r, c.Watch.Heard)
 			var more []semantics.Entry
 			more, next = c.ReadOn(next)
 			seen = append(seen, more...)
 		}
-	}
-	for _, outcome := range outcomes {
 		r.Must(await(r, outcome))
 	}
 	c.compare(seen, messages)

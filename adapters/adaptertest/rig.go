@@ -16,6 +16,7 @@ type Rig struct {
 	testing.TB
 	Backend semantics.Backend // nil while it is closed
 	open    func() (semantics.Backend, error)
+	shared  bool
 }
 
 // NewRig opens a backend, which is closed when the test ends.
@@ -50,13 +51,19 @@ func (r *Rig) Reopen() {
 	r.Close()
 	backend, err := r.open()
 	r.Must(err)
-	r.Backend = backend
+	r.Backend, r.shared = backend, backend.Traits().Shared
 }
 
 // Store declares a queue.
 func (r *Rig) Store(name string) semantics.Store {
 	r.Helper()
-	store, err := r.Backend.Declare(semantics.Destination{Kind: semantics.Queue, Name: name})
+	return r.Declare(queue(name))
+}
+
+// Declare declares a store of any kind.
+func (r *Rig) Declare(name semantics.Destination) semantics.Store {
+	r.Helper()
+	store, err := r.Backend.Declare(name)
 	r.Must(err)
 	return store
 }
@@ -84,6 +91,24 @@ func (r *Rig) Apply(batch *semantics.Batch) {
 func (r *Rig) Send(to semantics.Store, messages ...*semantics.Message) {
 	r.Helper()
 	r.Apply(&semantics.Batch{Sends: Sends(messages, to), Sync: true})
+}
+
+// sendInTurn sends messages in batches of a size, each when the last is done. It
+// returns at once, and may be called from any goroutine.
+func (r *Rig) sendInTurn(to semantics.Store, messages []*semantics.Message, size int) <-chan error {
+	backend, outcome := r.Backend, make(chan error, 1)
+	var next func(error)
+	next = func(err error) {
+		if err != nil || len(messages) == 0 {
+			outcome <- err
+			return
+		}
+		some := messages[:min(size, len(messages))]
+		messages = messages[len(some):]
+		backend.Apply(&semantics.Batch{Sends: Sends(some, to), Sync: len(messages)%2 == 0}, next)
+	}
+	next(nil)
+	return outcome
 }
 
 // State returns the records with a prefix.

@@ -12,6 +12,10 @@ func queue(name string) semantics.Destination {
 	return semantics.Destination{Kind: semantics.Queue, Name: name}
 }
 
+func private(name string) semantics.Destination {
+	return semantics.Destination{Kind: semantics.Private, Name: name}
+}
+
 func (r *Rig) expectStores(want ...semantics.Destination) {
 	r.Helper()
 	got, err := r.Backend.List()
@@ -28,29 +32,34 @@ func declareAndList(r *Rig) {
 	if r.Store("a") != first {
 		r.Error("the same name gave another Store")
 	}
-	private := semantics.Destination{Kind: semantics.Private, Name: "a"}
-	other, err := r.Backend.Declare(private)
-	r.Must(err)
-	r.Send(other, Message("private", 10))
+	r.Send(r.Declare(private("a")), Message("private", 10))
 	r.Claim("a").Expect()
-	r.expectStores(queue("a"), private)
+	r.expectStores(queue("a"), private("a"))
 	r.Reopen()
-	r.expectStores(queue("a"), private)
+	r.expectStores(queue("a"), private("a"))
 }
 
 // awkwardNames has names that brokers forbid, shorten or confuse with each other.
+// A shared backend may refuse one for a queue, whose name native clients see.
 func awkwardNames(r *Rig) {
 	long := strings.Repeat("n", semantics.MaxNameLength-1)
-	names := []string{"a.b", "a_b", "A.b", "a", "a b/c:d", "größe", "..", "amq.x", long + "1", long + "2"}
 	var declared []semantics.Destination
-	for i, name := range names {
-		r.Send(r.Store(name), Message("m", i))
-		declared = append(declared, queue(name))
+	for _, text := range []string{"a.b", "a_b", "A.b", "a", "a b/c:d", "größe", "..", "amq.x", long + "1", long + "2"} {
+		for _, name := range []semantics.Destination{queue(text), private(text)} {
+			store, err := r.Backend.Declare(name)
+			if err != nil && r.shared && name.Kind == semantics.Queue {
+				r.Logf("refused: %v", err)
+				continue
+			}
+			r.Must(err)
+			r.Send(store, Message("m", len(declared)))
+			declared = append(declared, name)
+		}
 	}
 	r.Reopen()
 	r.expectStores(declared...)
-	for i, name := range names {
-		r.Claim(name).Expect(Message("m", i))
+	for i, name := range declared {
+		r.Open(name, r.Declare(name)).Expect(Message("m", i))
 	}
 }
 
@@ -81,7 +90,7 @@ func deleteRemovesAStore(r *Rig) {
 func deletedStoreDropsLaterBatches(r *Rig) {
 	old := r.Claim("q")
 	r.Send(old.Store, Message("old", 10))
-	entries := old.All()
+	entries := old.Await(1)
 	old.Close()
 	r.Must(old.Store.Delete())
 
