@@ -1,0 +1,125 @@
+// Package rig gives a test a gateway of its own, and STOMP clients for it.
+//
+// The gateway runs in this process behind real sockets (Run), wholly in memory
+// (Bubble, StartInMemory), or as a child process (StartProcess). Clients are the
+// same on each, and fail the test themselves, so that a case states only what it expects.
+package rig
+
+import (
+	"crypto/rand"
+	"net"
+	"strings"
+	"time"
+
+	"jmsgate/gateway/config"
+)
+
+// TB is what the rig needs of a *testing.T, *testing.B or *rapid.T.
+type TB interface {
+	Helper()
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
+// defaultPatience turns a hang into a failure. No passing test waits for it.
+const defaultPatience = time.Minute
+
+// instance is one life of a gateway.
+type instance interface {
+	dial() (net.Conn, error)
+	stop() error
+}
+
+// Gateway is a server that can be restarted on what it has stored.
+type Gateway struct {
+	// Patience bounds each read and write of a client.
+	Patience time.Duration
+	Backend  Backend
+
+	t       TB
+	word    string
+	config  string
+	launch  func(yaml string) (instance, error)
+	running instance
+	clients []*Client
+}
+
+func newGateway(t TB, config string) *Gateway {
+	return &Gateway{Patience: defaultPatience, t: t, word: "t" + strings.ToLower(rand.Text()[:10]), config: config}
+}
+
+func (g *Gateway) begin(launch func(yaml string) (instance, error)) {
+	g.t.Helper()
+	g.launch = launch
+	g.Start()
+	g.t.Cleanup(func() {
+		for _, c := range g.clients {
+			c.Close()
+		}
+		if g.running == nil {
+			return
+		}
+		if err := g.running.stop(); err != nil {
+			g.t.Errorf("stopping the gateway: %v", err)
+		}
+	})
+}
+
+// Queue names a queue that no other case uses. A config writes it as /queue/@.NAME.
+func (g *Gateway) Queue(name string) string { return "/queue/" + g.word + "." + name }
+
+// Topic is Queue for a topic or a pattern of topics.
+func (g *Gateway) Topic(name string) string { return "/topic/" + g.word + "." + name }
+
+// DeadLetters names the default dead-letter queue of Queue(name) and Topic(name).
+func (g *Gateway) DeadLetters(name string) string { return "/queue/DLQ." + g.word + "." + name }
+
+// Configure replaces the config from the next start on.
+func (g *Gateway) Configure(config string) { g.config = config }
+
+// Start follows Stop.
+func (g *Gateway) Start() {
+	g.t.Helper()
+	running, err := g.launch(strings.ReplaceAll(g.config, "@.", g.word+"."))
+	if err != nil {
+		g.t.Fatalf("starting the gateway: %v", err)
+	}
+	g.running = running
+}
+
+// Stop shuts the gateway down in order. Open clients read what it still sends.
+func (g *Gateway) Stop() {
+	g.t.Helper()
+	running, stopped := g.running, make(chan error, 1)
+	g.running = nil
+	go func() { stopped <- running.stop() }()
+	for _, c := range g.clients {
+		c.readToEnd()
+	}
+	g.clients = nil
+	if err := <-stopped; err != nil {
+		g.t.Fatalf("stopping the gateway: %v", err)
+	}
+}
+
+// Restart is Stop and Start.
+func (g *Gateway) Restart() {
+	g.t.Helper()
+	g.Stop()
+	g.Start()
+}
+
+// Socket opens a connection that the caller owns.
+func (g *Gateway) Socket() net.Conn {
+	g.t.Helper()
+	socket, err := g.running.dial()
+	if err != nil {
+		g.t.Fatalf("dialling the gateway: %v", err)
+	}
+	return socket
+}
+
+func parseConfig(yaml string) (*config.Config, error) {
+	return config.Parse("bridge.yaml", []byte(yaml))
+}

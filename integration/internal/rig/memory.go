@@ -1,0 +1,91 @@
+package rig
+
+import (
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"jmsgate/adapters/embedded"
+	"jmsgate/gateway/stomp"
+	"jmsgate/semantics"
+)
+
+// InMemory is a gateway on the embedded backend that touches neither the network
+// nor the disk, so that it can run on the clock of a synctest bubble.
+type InMemory struct {
+	*Gateway
+	// Broker is that of the latest start.
+	Broker *semantics.Broker
+	// Faults stands between the broker and its backend, until the next start.
+	Faults *FaultyBackend
+	disk   *vfs.MemFS
+}
+
+// Bubble runs a case in which time passes only while everything waits.
+func Bubble(t *testing.T, config string, test func(*testing.T, *InMemory)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) { test(t, StartInMemory(t, config)) })
+}
+
+// StartInMemory works inside a bubble and outside.
+func StartInMemory(t TB, config string) *InMemory {
+	t.Helper()
+	m := &InMemory{Gateway: newGateway(t, config), disk: vfs.NewCrashableMem()}
+	m.Backend = Embedded
+	m.begin(m.assemble)
+	return m
+}
+
+// CutPower stops the gateway, and leaves for the next Start what its disk held
+// at the moment of the call: all that was synced, and a share of the rest.
+func (m *InMemory) CutPower(survivors vfs.CrashCloneCfg) {
+	m.t.Helper()
+	m.disk = m.disk.CrashClone(survivors)
+	m.Stop()
+}
+
+type assembled struct {
+	backend semantics.Backend
+	broker  *semantics.Broker
+	server  *stomp.Server
+	serving sync.WaitGroup
+}
+
+func (m *InMemory) assemble(yaml string) (instance, error) {
+	cfg, err := parseConfig(yaml)
+	if err != nil {
+		return nil, err
+	}
+	quiet := slog.New(slog.DiscardHandler)
+	backend, err := embedded.Open(embedded.Options{Dir: "data", FS: m.disk, Log: quiet})
+	if err != nil {
+		return nil, err
+	}
+	m.Faults = &FaultyBackend{Backend: backend}
+	options := semantics.Options{Backend: m.Faults, Declared: cfg.Declared, DeclaredOnly: !cfg.AutoCreate, Limits: cfg.Limits, Log: quiet}
+	for _, rule := range cfg.Rules {
+		options.Rules = append(options.Rules, rule.Rule)
+	}
+	if m.Broker, err = semantics.Start(options); err != nil {
+		return nil, errors.Join(err, backend.Close())
+	}
+	return &assembled{backend: backend, broker: m.Broker, server: stomp.NewServer(m.Broker, stomp.Options{Log: quiet})}, nil
+}
+
+func (a *assembled) dial() (net.Conn, error) {
+	near, far := newPipe()
+	a.serving.Go(func() { a.server.ServeConn(far) })
+	return near, nil
+}
+
+func (a *assembled) stop() error {
+	a.server.Shutdown()
+	a.serving.Wait()
+	a.broker.Close()
+	return a.backend.Close()
+}
