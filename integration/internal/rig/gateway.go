@@ -54,9 +54,7 @@ func (g *Gateway) begin(launch func(yaml string) (instance, error)) {
 	g.launch = launch
 	g.Start()
 	g.t.Cleanup(func() {
-		for _, c := range g.clients {
-			c.Close()
-		}
+		g.closeClients()
 		if g.running == nil {
 			return
 		}
@@ -64,6 +62,13 @@ func (g *Gateway) begin(launch func(yaml string) (instance, error)) {
 			g.t.Errorf("stopping the gateway: %v", err)
 		}
 	})
+}
+
+func (g *Gateway) closeClients() {
+	for _, c := range g.clients {
+		c.Close()
+	}
+	g.clients = nil
 }
 
 // Queue names a queue that no other case uses. A config writes it as /queue/@.NAME.

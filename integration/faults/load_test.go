@@ -1,0 +1,149 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"jmsgate/gateway/stomp/client"
+	"jmsgate/gateway/stomp/frame"
+	"jmsgate/integration/internal/rig"
+)
+
+const (
+	// longestDelay makes some messages move more than once before they are due.
+	longestDelay = 1100 * time.Millisecond
+	// burst is how many receipts a client has outstanding at most.
+	burst = 16
+)
+
+// load is the clients of a crash test. Unlike the rig's, they expect to lose their connection.
+type load struct {
+	gateway *rig.Gateway
+	ledger  *ledger
+}
+
+// A worker runs until its connection ends.
+type worker func(*client.Conn) error
+
+func (l load) workers() []worker {
+	return []worker{
+		l.sender(plain), l.sender(delayed), l.sender(consumed, hoarded), l.sender(work),
+		l.consumer(plain), l.consumer(delayed), l.consumer(consumed), l.consumer(work, left, right),
+	}
+}
+
+// address returns a place's destination, and the headers that subscribe to it.
+func (l load) address(p place) (destination string, headers []string) {
+	if p == consumed || p == hoarded {
+		return l.gateway.Topic("news"), []string{"subscription-name:" + string(p), "durable:true", "shared:true"}
+	}
+	return l.gateway.Queue(string(p)), nil
+}
+
+func run(ctx context.Context, socket net.Conn, work worker) error {
+	conn, err := client.Connect(ctx, socket, client.Options{})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	return work(conn)
+}
+
+func headers(texts ...string) (all []client.Header) {
+	for _, text := range texts {
+		name, value, _ := strings.Cut(text, ":")
+		all = append(all, client.Header{Name: name, Value: value})
+	}
+	return all
+}
+
+func receiptFor(id int) string { return "receipt:" + strconv.Itoa(id) }
+
+func confirmedBy(f *frame.Frame) (int, error) {
+	if f.Command != frame.Receipt {
+		return 0, errors.New("an unexpected " + f.Command.String())
+	}
+	return strconv.Atoi(string(f.Get("receipt-id")))
+}
+
+// sender sends to the one destination that feeds those places.
+func (l load) sender(to ...place) worker {
+	destination, _ := l.address(to[0])
+	return func(conn *client.Conn) error {
+		for sent := 0; ; sent++ {
+			var delay time.Duration
+			if to[0] == delayed {
+				delay = []time.Duration{time.Millisecond, 20 * time.Millisecond, longestDelay}[sent%3]
+			}
+			id := l.ledger.trySend(delay, to...)
+			conn.Send(destination, []byte(bodyOf(id)), headers(receiptFor(id), fmt.Sprint("delivery-delay:", delay.Milliseconds()))...)
+			if sent < burst {
+				continue
+			}
+			f, err := nextFrame(conn)
+			if err == nil {
+				id, err = confirmedBy(f)
+			}
+			if err != nil {
+				return err
+			}
+			l.ledger.confirm(id, "", to...)
+		}
+	}
+}
+
+// consumer acknowledges each message or, in one transaction with that, forwards it.
+func (l load) consumer(from place, forwardTo ...place) worker {
+	destination, subscription := l.address(from)
+	return func(conn *client.Conn) error {
+		conn.Subscribe("s", destination, headers(append(subscription, individual, fmt.Sprint("prefetch-count:", burst))...)...)
+		for reading := newReading(from); ; {
+			f, err := nextFrame(conn)
+			if err != nil {
+				return err
+			}
+			if f.Command != frame.Message {
+				id, err := confirmedBy(f)
+				if err != nil {
+					return err
+				}
+				l.ledger.confirm(id, from, forwardTo...)
+			} else if k, ok := l.ledger.receive(reading, string(f.Body)); ok {
+				l.ledger.tryAck(k, forwardTo...)
+				l.answer(conn, f, k.id, forwardTo)
+			}
+		}
+	}
+}
+
+func (l load) answer(conn *client.Conn, message *frame.Frame, id int, forwardTo []place) {
+	const tx = "transaction:x"
+	if len(forwardTo) == 0 {
+		conn.Ack(message, headers(receiptFor(id))...)
+		return
+	}
+	conn.Write(frame.Begin, nil, headers(tx)...)
+	conn.Ack(message, headers(tx)...)
+	for _, p := range forwardTo {
+		destination, _ := l.address(p)
+		conn.Send(destination, message.Body, headers(tx)...)
+	}
+	conn.Write(frame.Commit, nil, headers(tx, receiptFor(id))...)
+}
+
+// nextFrame writes what is queued only when it would otherwise wait.
+func nextFrame(conn *client.Conn) (*frame.Frame, error) {
+	if f, err := conn.Next(); f != nil || err != nil {
+		return f, err
+	}
+	if err := conn.Flush(); err != nil {
+		return nil, err
+	}
+	return conn.Read()
+}

@@ -1,0 +1,100 @@
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"jmsgate/integration/internal/rig"
+)
+
+// trial crashes something under load, again and again on the same data, and then
+// accounts for every message.
+type trial struct {
+	rounds int
+	// longestRound is the most receipts that come before a crash.
+	longestRound int
+	promises     promises
+	// crash breaks something while clients are at work. It calls freeze unless all that
+	// they hear from then on is still true.
+	crash func(freeze func())
+	// recover makes the gateway serve again, once those clients have gone.
+	recover func()
+}
+
+// trialConfig keeps the load's own lost connections from making dead letters or retries that wait.
+const trialConfig = `destinations:
+  - {match: '/queue/>', max_deliveries: 1000000, redelivery_delay: 0}
+  - {match: '/topic/>', max_deliveries: 1000000, redelivery_delay: 0}`
+
+func (tr trial) run(t *testing.T, g *rig.Gateway) {
+	l := load{g, &ledger{promises: tr.promises, fates: map[key]*fate{}}}
+	for _, p := range []place{consumed, hoarded} {
+		destination, subscription := l.address(p)
+		g.Subscribe(destination, subscription...).Disconnect()
+	}
+	for round := range tr.rounds {
+		if err := tr.round(t.Context(), l); err != nil {
+			t.Fatalf("round %d: %v", round, err)
+		}
+		tr.recover()
+	}
+	l.ledger.audit(l.takeEverything())
+	if faults := l.ledger.faults; len(faults) > 0 {
+		t.Errorf("%d broken promises; the first: %q", len(faults), faults[:min(10, len(faults))])
+	}
+	for _, p := range []place{plain, delayed, consumed, work} {
+		sends, acks := l.ledger.confirmed(p)
+		if t.Logf("%s: %d sends and %d acknowledgements confirmed", p, sends, acks); sends == 0 || acks == 0 {
+			t.Errorf("the load did not exercise %s", p)
+		}
+	}
+}
+
+func (tr trial) round(ctx context.Context, l load) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	defer working.Wait()
+	defer cancel()
+
+	enough, workers := l.ledger.beginRound(1+rand.IntN(tr.longestRound)), l.workers()
+	ended := make(chan error, len(workers))
+	for _, work := range workers {
+		socket := l.gateway.Socket()
+		working.Go(func() { ended <- run(ctx, socket, work) })
+	}
+	select {
+	case <-enough:
+		tr.crash(l.ledger.freeze)
+		return nil
+	case err := <-ended:
+		return fmt.Errorf("a client failed before the crash: %w", err)
+	case <-time.After(l.gateway.Patience):
+		return fmt.Errorf("too few receipts in %v", l.gateway.Patience)
+	}
+}
+
+// takeEverything empties each place up to a marker.
+func (l load) takeEverything() map[key]bool {
+	l.ledger.beginRound(0)
+	found := map[key]bool{}
+	// One marker serves both subscriptions of the topic.
+	c := l.gateway.Connect()
+	c.Mark(l.gateway.Topic("news"))
+	c.Mark(l.gateway.Queue(string(delayed)), fmt.Sprint("delivery-delay:", longestDelay.Milliseconds()))
+	for _, p := range []place{plain, work, left, right} {
+		c.Mark(l.gateway.Queue(string(p)))
+	}
+	for _, p := range []place{plain, work, left, right, consumed, hoarded, delayed} {
+		destination, subscription := l.address(p)
+		sub, reading := c.Subscribe(destination, subscription...), newReading(p)
+		for m := sub.Next(); m.Body != rig.Marker; m = sub.Next() {
+			k, _ := l.ledger.receive(reading, m.Body)
+			found[k] = true
+		}
+	}
+	return found
+}

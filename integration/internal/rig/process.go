@@ -1,0 +1,111 @@
+package rig
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Process is the built binary, running as a child.
+type Process struct {
+	*Gateway
+	child *child
+}
+
+// StartProcess builds jmsgate and runs it on a backend. config is as for Run.
+func StartProcess(t testing.TB, backend Backend, config string) *Process {
+	t.Helper()
+	dir := t.TempDir()
+	binary, configFile := filepath.Join(dir, "jmsgate"), filepath.Join(dir, "bridge.yaml")
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "jmsgate/cmd/jmsgate").CombinedOutput(); err != nil {
+		t.Fatalf("building jmsgate: %v\n%s", err, output)
+	}
+	p := &Process{Gateway: newGateway(t, config)}
+	p.Backend = backend
+	section := backend.section(t, p.word)
+	p.begin(func(yaml string) (_ instance, err error) {
+		if err = os.WriteFile(configFile, []byte(yaml+section), 0o600); err == nil {
+			p.child, err = startChild(exec.Command(binary, "serve", "--config", configFile))
+		}
+		return p.child, err
+	})
+	return p
+}
+
+// PID is that of the latest start.
+func (p *Process) PID() int { return p.child.command.Process.Pid }
+
+// Kill is kill -9, and returns once the process is gone. Start follows it.
+func (p *Process) Kill() {
+	p.t.Helper()
+	p.running = nil
+	_ = p.child.end(os.Kill) // the state below says more
+	p.closeClients()
+	if state := p.child.command.ProcessState; state.Exited() {
+		p.t.Fatalf("the gateway had ended by itself: %v\n%s", state, &p.child.log)
+	}
+}
+
+type child struct {
+	command *exec.Cmd
+	address string
+	// log may be read once logEnded is closed.
+	log      strings.Builder
+	logEnded chan struct{}
+}
+
+func startChild(command *exec.Cmd) (*child, error) {
+	c := &child{command: command, logEnded: make(chan struct{})}
+	command.SysProcAttr = endWithParent()
+	stderr, err := command.StderrPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	ready := make(chan struct{})
+	go c.readLog(stderr, ready)
+	select {
+	case <-ready:
+		return c, nil
+	case <-c.logEnded:
+	case <-time.After(defaultPatience):
+	}
+	return nil, errors.Join(errors.New("the gateway did not become ready"), c.end(os.Kill))
+}
+
+func (c *child) readLog(stderr io.Reader, ready chan<- struct{}) {
+	defer close(c.logEnded)
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		c.log.WriteString(lines.Text() + "\n")
+		if _, address, found := strings.Cut(lines.Text(), "msg=listening url=stomp://"); found {
+			c.address = address
+		} else if strings.Contains(lines.Text(), "msg=ready") {
+			close(ready)
+		}
+	}
+}
+
+func (c *child) dial() (net.Conn, error) { return net.Dial("tcp", c.address) }
+
+func (c *child) stop() error { return c.end(syscall.SIGTERM) }
+
+func (c *child) end(signal os.Signal) error {
+	_ = c.command.Process.Signal(signal) // if it has ended already, Wait says how
+	defer time.AfterFunc(defaultPatience, func() { _ = c.command.Process.Kill() }).Stop()
+	<-c.logEnded
+	if err := c.command.Wait(); err != nil {
+		return fmt.Errorf("%w; its log:\n%s", err, &c.log)
+	}
+	return nil
+}

@@ -1,0 +1,6 @@
+package rig
+
+import "syscall"
+
+// endWithParent keeps a test that panics or times out from leaving a gateway behind.
+func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
