@@ -9,7 +9,7 @@ import (
 
 const smallMemory = "limits: {memory: 4MiB}\n"
 
-// padded makes bodies that differ all the way through.
+// padded makes bodies that differ from each other all the way through.
 func padded(count, size int) []string {
 	bodies := numbered(count)
 	for i, body := range bodies {
@@ -51,9 +51,18 @@ func TestABacklogLargerThanMemoryComesOutWholeTwice(t *testing.T) {
 	})
 }
 
+func TestTheLargestBodySurvivesARestart(t *testing.T) {
+	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
+		body := padded(1, g.Backend.LargestBody)[0]
+		g.Connect().Send(g.Queue("q"), body)
+		g.Restart()
+		g.ExpectQueue(g.Queue("q"), body)
+	})
+}
+
 func TestLargeBodiesSurviveEveryMove(t *testing.T) {
 	rig.Run(t, smallMemory, func(t *testing.T, g *rig.Gateway) {
-		bodies := padded(6, 1<<20)
+		bodies := padded(6, min(1<<20, g.Backend.LargestBody))
 		g.Subscribe(g.Topic("t"), sharedDurable...).Disconnect()
 		c := g.Connect()
 		for _, body := range bodies {

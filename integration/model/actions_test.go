@@ -9,7 +9,10 @@ import (
 	"pgregory.net/rapid"
 )
 
-const longestDelay = 70_005 * time.Millisecond
+const (
+	ms           = time.Millisecond
+	longestDelay = 70_005 * ms
+)
 
 func pick[T any](t *rapid.T, what string, from ...T) T {
 	if len(from) == 0 {
@@ -56,8 +59,8 @@ func (w *world) sendOne(t *rapid.T, c *client) {
 		size:       pick(t, "size", 0, 1, 2),
 		persistent: pick(t, "persistent", true, true, true, false),
 	}
-	delay := time.Millisecond * pick[time.Duration](t, "delay", 0, 0, 0, 0, 25, 305, 5005, longestDelay/time.Millisecond)
-	life := time.Millisecond * pick[time.Duration](t, "life", 0, 0, 0, 0, 42, 402, 8002)
+	delay := pick(t, "delay", 0, 0, 0, 0, 25*ms, 305*ms, 5005*ms, longestDelay)
+	life := pick(t, "life", 0, 0, 0, 0, 42*ms, 402*ms, 8002*ms)
 	tx := c.pickTransaction(t)
 
 	w.serial++

@@ -12,7 +12,7 @@ import (
 func TestConnectMustBeWholeWithinTenSeconds(t *testing.T) {
 	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
 		silent, dribbling, punctual, start := g.Dial(), g.Dial(), g.Dial(), time.Now()
-		for _, part := range []string{"\n", "CONN", "ECT\n"} {
+		for _, part := range []string{"\n", "CON", "NECT\n"} {
 			advance(3 * time.Second)
 			dribbling.WriteRaw(part)
 		}

@@ -11,12 +11,12 @@ import (
 func TestRetriesBackOffUntilTheDeadLetter(t *testing.T) {
 	for name, c := range map[string]struct {
 		config  string
-		seconds []time.Duration
+		seconds []int
 	}{
-		"default": {"", []time.Duration{0, 1, 2, 4, 8, 16, 32, 60, 60}},
+		"default": {"", []int{0, 1, 2, 4, 8, 16, 32, 60, 60}},
 		"configured": {
 			"destinations: [{match: /queue/q, max_deliveries: 6, redelivery_delay: 5s, redelivery_backoff: 3, redelivery_max_delay: 100s}]",
-			[]time.Duration{0, 5, 15, 45, 100},
+			[]int{0, 5, 15, 45, 100},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -28,7 +28,7 @@ func TestRetriesBackOffUntilTheDeadLetter(t *testing.T) {
 				for i, wait := range c.seconds {
 					failed := time.Now()
 					m := sub.Take(fmt.Sprint("a#", i+2))
-					expectElapsed(t, failed, wait*time.Second)
+					expectElapsed(t, failed, time.Duration(wait)*time.Second)
 					expectNow(t, letters)
 					m.Nack()
 				}

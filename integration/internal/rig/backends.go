@@ -14,6 +14,8 @@ type Backend struct {
 	Provide func(t testing.TB, unique string) string
 	// ForgetsNonPersistent says that such messages never survive a restart.
 	ForgetsNonPersistent bool
+	// LargestBody is in bytes, under the default limits.
+	LargestBody int
 }
 
 // Embedded keeps messages in a temporary folder.
@@ -21,6 +23,7 @@ var Embedded = Backend{
 	Name:                 "embedded",
 	Provide:              func(t testing.TB, _ string) string { return fmt.Sprintf("{type: embedded, dir: %q}", t.TempDir()) },
 	ForgetsNonPersistent: true,
+	LargestBody:          64 << 20,
 }
 
 // Backends are those that Run uses. This is the one place to add another.
