@@ -203,21 +203,26 @@ func (w *world) letGo(t *rapid.T, c *client, blame bool) {
 	for _, tx := range c.transactions {
 		tx.abort()
 		for _, a := range tx.answers {
-			a.wave = tx
+			a.wave = a.entry
 		}
 	}
 	c.transactions = nil
-	for _, consumer := range c.consumers {
-		for _, d := range consumer.unacked {
-			d.wave = consumer
+	for _, leaving := range c.consumers {
+		for _, d := range leaving.unacked {
+			// Competing consumers have no order, and a rival on this connection competes until it closes too.
+			if d.wave = leaving; slices.ContainsFunc(c.consumers, leaving.competesWith) {
+				d.wave = d.entry
+			}
 		}
-		if blame && len(consumer.unacked) > 0 {
-			w.settle(consumer.unacked[0].entry, failed)
+		if blame && len(leaving.unacked) > 0 {
+			w.settle(leaving.unacked[0].entry, failed)
 		}
 	}
 	for _, consumer := range slices.Clone(c.consumers) {
 		w.close(t, consumer)
 	}
 }
+
+func (c *consumer) competesWith(other *consumer) bool { return other != c && other.store == c.store }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
