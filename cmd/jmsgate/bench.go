@@ -49,6 +49,7 @@ func (f *benchFlags) addLoadFlags(cmd *cobra.Command) {
 	flags.IntVar(&o.BodySize, "size", bench.DefaultBodySize, fmt.Sprintf("`bytes` in a body, at least %d", bench.MinBodySize))
 	flags.BoolVar(&o.Persistent, "persistent", false, "send persistent messages")
 	flags.IntVar(&o.Receipts, "receipts", 0, "receipts that each producer may have outstanding (default none asked for)")
+	flags.IntVar(&o.Transaction, "transaction", 0, "send in transactions of `N` messages; --receipts then counts commits (default 1)")
 	flags.StringVar(&o.Ack, "ack", bench.DefaultAck, "ack `mode`: auto, client or client-individual")
 	flags.IntVar(&o.Prefetch, "prefetch", bench.DefaultPrefetch, "unacknowledged messages for each consumer; not with --ack auto")
 	flags.BoolVar(&o.Selectors, "selectors", false, "give each consumer a selector that matches its share of the messages")
@@ -89,7 +90,7 @@ func (f *benchFlags) benchOptions() (o bench.Options, err error) {
 	if o.Connect.Passcode, err = f.password(); err != nil {
 		return o, err
 	}
-	if o.SendHeaders, err = f.headers.parse("persistent"); err != nil {
+	if o.SendHeaders, err = f.headers.parse("persistent", "transaction"); err != nil {
 		return o, err
 	}
 	o.SubscribeHeaders, err = f.subscribeHeaders.parse("id", "ack")
@@ -100,6 +101,9 @@ func printBenchResult(out io.Writer, r bench.Result) error {
 	var t table
 	t.add("server", "%s, STOMP %s", r.Server, r.Protocol)
 	t.add("sent", "%d in %.2f s: %.0f a second, %.1f MB a second", r.Messages, r.Seconds, r.MessagesPerSecond, r.MegabytesPerSecond)
+	if r.TransactionsPerSecond > 0 {
+		t.add("transactions", "%.0f a second", r.TransactionsPerSecond)
+	}
 	t.add("delivered", "%d, all checked: %.0f a second", r.Deliveries, r.DeliveriesPerSecond)
 	t.add("latency ms", "p50 %.3f, p90 %.3f, p99 %.3f, p99.9 %.3f, max %.3f",
 		r.Latency.P50, r.Latency.P90, r.Latency.P99, r.Latency.P999, r.Latency.Max)

@@ -28,6 +28,10 @@ type Options struct {
 	Ack         string // auto, client or client-individual
 	Prefetch    int    // messages; auto has no prefetch
 
+	// Transaction is how many messages a producer commits together; 0 is no
+	// transactions. Receipts then counts commits, and is at least 1.
+	Transaction int
+
 	// Window is how far all producers together may run ahead of the oldest
 	// undelivered message. Without it, a server that accepts faster than it
 	// delivers would be measured on a backlog whose depth depends on the server.
@@ -67,6 +71,7 @@ const (
 	maxConnections = 10_000
 	maxLanes       = 1_000_000
 	maxWindow      = 100_000_000
+	maxTransaction = 100_000
 	// A producer reads its receipts between writes, so they must fit in the
 	// sockets' buffers meanwhile.
 	maxReceipts = 10_000
@@ -82,8 +87,11 @@ func (o Options) withDefaults() Options {
 	o.Ack = cmp.Or(o.Ack, DefaultAck)
 	o.Prefetch = cmp.Or(o.Prefetch, DefaultPrefetch)
 	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	if o.Transaction > 0 {
+		o.Receipts = cmp.Or(o.Receipts, 1)
+	}
 	o.Window = cmp.Or(o.Window,
-		max(min(defaultWindow, defaultWindowBytes/o.BodySize), o.Producers*max(2*o.Receipts, 1)))
+		max(min(defaultWindow, defaultWindowBytes/o.BodySize), o.Producers*max(2*o.Receipts*o.perReceipt(), 1)))
 	if o.Count == 0 {
 		o.Duration = cmp.Or(o.Duration, DefaultDuration)
 	}
@@ -99,7 +107,9 @@ func (o Options) validate() error {
 		inRange("body size", o.BodySize, MinBodySize, maxBodySize),
 		inRange("receipts", o.Receipts, 0, maxReceipts),
 		inRange("prefetch", o.Prefetch, 1, math.MaxInt32),
-		inRange("window", o.Window, o.Producers, maxWindow),
+		inRange("transaction", o.Transaction, 0, maxTransaction),
+		// An open transaction must leave room to finish it.
+		inRange("window", o.Window, o.Producers*max(2*o.Transaction, 1), maxWindow),
 	); err != nil {
 		return err
 	}
@@ -110,6 +120,10 @@ func (o Options) validate() error {
 		return errors.New("count, duration, warm-up and timeout cannot be negative")
 	case o.Rate != 0 && (o.Rate < minRate || math.IsNaN(o.Rate) || math.IsInf(o.Rate, 0)):
 		return fmt.Errorf("rate is %v, and must be 0 or a number from %v up", o.Rate, minRate)
+	case o.Transaction > 0 && o.Rate != 0:
+		return errors.New("transactions are sent as fast as they are confirmed, so they take no rate")
+	case o.Transaction > 0 && o.Count%int64(o.Producers*o.Transaction) != 0:
+		return fmt.Errorf("count is %d, and must be a multiple of %d, a transaction for each producer", o.Count, o.Producers*o.Transaction)
 	}
 	return nil
 }
@@ -120,6 +134,9 @@ func inRange(name string, value, least, most int) error {
 	}
 	return nil
 }
+
+// perReceipt is the number of messages that one receipt confirms.
+func (o Options) perReceipt() int { return max(o.Transaction, 1) }
 
 // sendInterval is the time between one producer's messages, or 0 without a rate.
 func (o Options) sendInterval() float64 {

@@ -24,7 +24,8 @@ type producer struct {
 	batch   int64  // messages in one write at most
 	buffer  []byte
 
-	sent, confirmed atomic.Int64
+	sent      atomic.Int64 // messages
+	confirmed atomic.Int64 // receipts
 }
 
 // phase is one producer's share of a stretch of sending.
@@ -51,7 +52,9 @@ func (p *producer) produce(ctx context.Context, ph phase) error {
 			}
 		}
 		if now >= ph.end {
-			break
+			if left = p.leftInTransaction(); left == 0 {
+				break
+			}
 		}
 		if err := p.send(ctx, min(credit, left), now); err != nil {
 			return err
@@ -61,13 +64,19 @@ func (p *producer) produce(ctx context.Context, ph phase) error {
 	return p.drain(ctx)
 }
 
+// leftInTransaction is how many messages the open transaction lacks, if there is one.
+func (p *producer) leftInTransaction() int64 {
+	size := int64(p.run.perReceipt())
+	return (size - p.sent.Load()%size) % size
+}
+
 // awaitCredit returns how many messages the window and the receipts allow.
 func (p *producer) awaitCredit(ctx context.Context) (int64, error) {
 	sent, window := p.sent.Load(), p.run.producerWindow
 	for {
 		credit := min(p.batch, window-(sent-p.ledger.delivered()))
 		if p.run.Receipts > 0 {
-			credit = min(credit, int64(p.run.Receipts)-p.unconfirmed())
+			credit = min(credit, (p.confirmed.Load()+int64(p.run.Receipts))*int64(p.run.perReceipt())-sent)
 		}
 		var err error
 		switch {
@@ -132,11 +141,12 @@ func (p *producer) drain(ctx context.Context) error {
 	return p.ledger.await(ctx, p.sent.Load())
 }
 
+// unconfirmed counts the receipts that the server owes.
 func (p *producer) unconfirmed() int64 {
 	if p.run.Receipts == 0 {
 		return 0
 	}
-	return p.sent.Load() - p.confirmed.Load()
+	return p.sent.Load()/int64(p.run.perReceipt()) - p.confirmed.Load()
 }
 
 var errExtraReceipt = errors.New("the server sent more receipts than were asked for")
@@ -152,7 +162,7 @@ func (p *producer) readReceipts() error {
 		}
 		count++
 	}
-	if p.confirmed.Add(count) > p.sent.Load() {
+	if p.confirmed.Add(count); p.unconfirmed() < 0 {
 		return errExtraReceipt
 	}
 	return err

@@ -5,16 +5,17 @@ import "time"
 // Result is what a run measured. The time runs from the first send until every
 // message was delivered and, where receipts were asked for, confirmed.
 type Result struct {
-	Server              string  `json:"server"`
-	Protocol            string  `json:"protocol"` // the STOMP version
-	Messages            int64   `json:"messages"`
-	Deliveries          int64   `json:"deliveries"`
-	Leftovers           int64   `json:"leftovers"` // messages of an earlier run, which were discarded
-	Seconds             float64 `json:"seconds"`
-	MessagesPerSecond   float64 `json:"messages_per_second"`
-	DeliveriesPerSecond float64 `json:"deliveries_per_second"`
-	MegabytesPerSecond  float64 `json:"megabytes_per_second"` // of bodies sent
-	Latency             Latency `json:"latency_ms"`
+	Server                string  `json:"server"`
+	Protocol              string  `json:"protocol"` // the STOMP version
+	Messages              int64   `json:"messages"`
+	Deliveries            int64   `json:"deliveries"`
+	Leftovers             int64   `json:"leftovers"` // messages of an earlier run, which were discarded
+	Seconds               float64 `json:"seconds"`
+	MessagesPerSecond     float64 `json:"messages_per_second"`
+	DeliveriesPerSecond   float64 `json:"deliveries_per_second"`
+	MegabytesPerSecond    float64 `json:"megabytes_per_second"` // of bodies sent
+	TransactionsPerSecond float64 `json:"transactions_per_second,omitempty"`
+	Latency               Latency `json:"latency_ms"`
 }
 
 // Latency gives the milliseconds from send to delivery, to within 1%. Without a
@@ -37,7 +38,7 @@ func (r *run) result(messages int64, elapsed time.Duration) Result {
 	}
 	seconds := max(elapsed, 1).Seconds()
 	conn := r.producers[0].conn
-	return Result{
+	result := Result{
 		Server:              conn.Server(),
 		Protocol:            conn.Version().String(),
 		Messages:            messages,
@@ -55,6 +56,10 @@ func (r *run) result(messages int64, elapsed time.Duration) Result {
 			Max:  milliseconds(latencies.longest),
 		},
 	}
+	if r.Transaction > 0 {
+		result.TransactionsPerSecond = result.MessagesPerSecond / float64(r.Transaction)
+	}
+	return result
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -78,6 +80,41 @@ func TestServerSeesWhatWasAskedFor(t *testing.T) {
 	}
 	if acks, goodbyes := len(b.frames(frame.Ack)), len(b.frames(frame.Disconnect)); acks != 100 || goodbyes != 4 {
 		t.Errorf("%d ACKs and %d DISCONNECTs", acks, goodbyes)
+	}
+}
+
+func TestTransactionsAreWholeWhenTheDurationEnds(t *testing.T) {
+	b := &broker{}
+	result, err := runAgainst(t, b, Options{Producers: 2, Transaction: 7, Receipts: 3, Window: 30, WarmUp: time.Millisecond, Duration: 5 * time.Millisecond})
+	if err != nil {
+		t.Fatal(err)
+	}
+	begins, sends, commits := b.frames(frame.Begin), b.frames(frame.Send), b.frames(frame.Commit)
+	if len(begins) != len(commits) || len(sends) != 7*len(commits) || result.TransactionsPerSecond != result.MessagesPerSecond/7 {
+		t.Errorf("%d BEGINs, %d SENDs and %d COMMITs gave %+v", len(begins), len(sends), len(commits), result)
+	}
+}
+
+func TestATransactionsReceiptIsTheOneThatAwaitsTheDisk(t *testing.T) {
+	options := Options{Transaction: 2, Receipts: 1}.withDefaults()
+	for server, want := range map[string]string{
+		"jmsgate":        "BEGIN:5 SEND:5 SEND:5 COMMIT:5+receipt",
+		"RabbitMQ/4.2.5": "BEGIN:5 SEND:5 SEND:5+receipt COMMIT:5",
+	} {
+		e := newEncoder(options, server, frame.V12, newBodies(options.BodySize, 1))
+		reader := frame.NewReader(bytes.NewReader(e.append(e.append(nil, stamp{sequence: 10}), stamp{sequence: 11})), frame.Limits{})
+		var got []string
+		for reader.Fill() == nil {
+			for f, _ := reader.Next(); f != nil; f, _ = reader.Next() {
+				got = append(got, fmt.Sprintf("%s:%s", f.Command, f.Get("transaction")))
+				if f.Get("receipt") != nil {
+					got[len(got)-1] += "+receipt"
+				}
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s got %v, want %s", server, got, want)
+		}
 	}
 }
 

@@ -50,7 +50,7 @@ func (r *run) watchForStall() (stop func()) {
 func (r *run) explainStall() error {
 	t := r.tally()
 	if t.unconfirmed > 0 {
-		return fmt.Errorf("%d of %d messages have no receipt", t.unconfirmed, t.sent)
+		return fmt.Errorf("%d of %d messages have no receipt", t.unconfirmed*int64(r.perReceipt()), t.sent)
 	}
 	for _, p := range r.producers {
 		if missing, sent := p.ledger.delivered(), p.sent.Load(); missing < sent {
