@@ -8,6 +8,13 @@ backends:
   local:
     type: embedded
     dir: ./data
+  # rabbit: {type: rabbitmq, url: "amqp://guest:guest@127.0.0.1:5672/"}
+  # events: {type: kafka, brokers: ["127.0.0.1:9092"]}
+# default_backend: local      # needed with several; a rule's backend: chooses another
+
+# With no users any login is accepted, and the gateway listens only on loopback.
+# users:
+#   - {name: shop, password: "${SHOP_PASSWORD}"}
 
 # Destinations are made on first use. Declare a durable subscription to have it
 # collect messages before its first consumer comes.

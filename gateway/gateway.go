@@ -3,10 +3,12 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"jmsgate/gateway/config"
 	"jmsgate/gateway/stomp"
@@ -16,12 +18,16 @@ import (
 // Version is the release. A build may set it with -ldflags "-X jmsgate/gateway.Version=...".
 var Version = "0.1.0"
 
+// drainTimeout is how long a stop waits for a backend that may be out of reach.
+const drainTimeout = 10 * time.Second
+
 // Gateway is a running server.
 type Gateway struct {
 	listeners []listener
-	backend   semantics.Backend
+	backends  backends
 	broker    *semantics.Broker
 	stomp     *stomp.Server
+	log       *slog.Logger
 
 	serving sync.WaitGroup
 	failed  chan error
@@ -31,53 +37,57 @@ type Gateway struct {
 // Start returns once clients can connect. If it fails, it leaves nothing open.
 // A nil log is silent.
 func Start(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
-	if log == nil {
-		log = slog.New(slog.DiscardHandler)
-	}
-	// Ports come first: a mistake there should not leave a new data folder behind.
-	listeners, err := listen(cfg.Listeners)
+	log = cmp.Or(log, silent)
+	authenticate, err := authenticator(cfg)
 	if err != nil {
 		return nil, err
 	}
-	backend, broker, err := startBroker(cfg, log)
+	// Ports come first: a mistake there should not leave a new data folder behind.
+	listeners, err := listen(cfg)
 	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{listeners: listeners, log: log, failed: make(chan error, len(listeners))}
+	if err := g.startBroker(cfg); err != nil {
 		closeListeners(listeners)
 		return nil, err
 	}
-	g := &Gateway{
-		listeners: listeners,
-		backend:   backend,
-		broker:    broker,
-		stomp:     stomp.NewServer(broker, stomp.Options{Version: Version, Log: log}),
-		failed:    make(chan error, len(listeners)),
-	}
-	g.close = sync.OnceValue(g.stop)
+	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, Authenticate: authenticate, Log: log})
+	g.close = sync.OnceValue(func() error { return g.stop(drainTimeout) })
 	for _, l := range listeners {
 		g.serving.Go(func() { g.serve(l) })
 	}
 	return g, nil
 }
 
-func startBroker(cfg *config.Config, log *slog.Logger) (semantics.Backend, *semantics.Broker, error) {
-	backend, err := openBackend(cfg, log)
+func (g *Gateway) startBroker(cfg *config.Config) error {
+	set, err := newAdapterSet(cfg, g.log)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	options := semantics.Options{
-		Backend:      backend,
-		Declared:     cfg.Declared,
-		DeclaredOnly: !cfg.AutoCreate,
-		Limits:       cfg.Limits,
-		Log:          log,
+	if err := set.checkNativeNames(); err != nil {
+		return err
 	}
-	for _, rule := range cfg.Rules {
-		options.Rules = append(options.Rules, rule.Rule)
+	if g.backends, err = set.open(); err != nil {
+		return err
 	}
-	broker, err := semantics.Start(options)
-	if err != nil {
-		return nil, nil, errors.Join(err, backend.Close())
+	options := brokerOptions(cfg)
+	options.Backends, options.Log = g.backends, g.log
+	if g.broker, err = semantics.Start(options); err != nil {
+		return errors.Join(err, g.backends.close())
 	}
-	return backend, broker, nil
+	return nil
+}
+
+// brokerOptions lack only the open backends and the log.
+func brokerOptions(cfg *config.Config) semantics.Options {
+	return semantics.Options{
+		DefaultBackend: cfg.DefaultBackend,
+		Rules:          cfg.BrokerRules(),
+		Declared:       cfg.Declared,
+		DeclaredOnly:   !cfg.AutoCreate,
+		Limits:         cfg.Limits,
+	}
 }
 
 func (g *Gateway) serve(l listener) {
@@ -100,16 +110,25 @@ func (g *Gateway) Listeners() []config.Listener {
 func (g *Gateway) Failed() <-chan error { return g.failed }
 
 // Close confirms what clients have already sent, disconnects them, and makes all
-// of it durable. It may be called more than once.
+// of it durable. It waits only a bounded time for a backend that is out of reach,
+// and confirms nothing that was meant for it. It may be called more than once.
 func (g *Gateway) Close() error { return g.close() }
 
 // stop goes from the outside in, since each layer needs the next to finish its work.
-func (g *Gateway) stop() error {
-	g.stomp.Shutdown()
-	g.serving.Wait()
-	g.broker.Close()
-	if err := g.backend.Close(); err != nil {
-		return fmt.Errorf("closing the backend: %w", err)
+func (g *Gateway) stop(patience time.Duration) error {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		g.stomp.Shutdown()
+		g.serving.Wait()
+		g.broker.Close()
+	}()
+	select {
+	case <-drained:
+	case <-time.After(patience):
+		g.log.Warn("a backend is slow or out of reach; closing it, which fails the work that still waits", "after", patience)
 	}
-	return nil
+	err := g.backends.close()
+	<-drained
+	return err
 }

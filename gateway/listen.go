@@ -16,9 +16,14 @@ type listener struct {
 }
 
 // listen binds all of the addresses, or none.
-func listen(wanted []config.Listener) ([]listener, error) {
+func listen(cfg *config.Config) ([]listener, error) {
+	for _, want := range cfg.Listeners {
+		if err := cfg.Permits(want); err != nil { // only in a config that was built by hand
+			return nil, fmt.Errorf("cannot listen on %s: %w", want, err)
+		}
+	}
 	var listeners []listener
-	for _, want := range wanted {
+	for _, want := range cfg.Listeners {
 		l, err := bind(want)
 		if err != nil {
 			closeListeners(listeners)

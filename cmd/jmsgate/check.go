@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,8 +16,9 @@ func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DEST]",
 		Short: "Check the config, and say what it means",
-		Long: "Check the config and its backend, and print the settings in force.\n" +
-			"With DEST, print those of that destination. Nothing is changed.",
+		Long: "Check the config, reach each backend, and name every topic, queue, setting and right\n" +
+			"that is missing. Then print the settings in force or, with DEST, those of that\n" +
+			"destination. Nothing is changed.",
 		Example: "  jmsgate check\n  jmsgate check --config staging.yaml /queue/orders.new",
 		Args:    atMostArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -25,21 +26,31 @@ func newCheckCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := gateway.Check(cfg); err != nil {
+			var t table
+			err = untilInterrupted(cmd.Context(), func() (err error) {
+				t, err = checkAndDescribe(cfg, args)
 				return err
-			}
-			if len(args) == 0 {
-				return summaryOf(cfg).print(cmd.OutOrStdout())
-			}
-			route, err := cfg.RouteOf(args[0])
+			})
 			if err != nil {
 				return err
 			}
-			return describeRoute(cfg, route).print(cmd.OutOrStdout())
+			return t.print(cmd.OutOrStdout())
 		},
 	}
 	addConfigFlag(cmd, &path)
 	return cmd
+}
+
+func checkAndDescribe(cfg *config.Config, args []string) (table, error) {
+	if len(args) == 0 {
+		return summaryOf(cfg), gateway.Check(cfg)
+	}
+	route, err := cfg.RouteOf(args[0])
+	if err != nil {
+		return nil, err
+	}
+	native, err := gateway.CheckRoute(cfg, route)
+	return describeRoute(cfg, route, native), err
 }
 
 func summaryOf(cfg *config.Config) table {
@@ -51,15 +62,18 @@ func summaryOf(cfg *config.Config) table {
 	for _, backend := range cfg.Backends {
 		t.add("backend", "%s", describeBackend(backend))
 	}
+	t.add("default_backend", "%s", cfg.DefaultBackend)
+	t.add("users", "%s", describeUsers(cfg))
 	t.add("auto_create", "%t", cfg.AutoCreate)
 	for _, d := range cfg.Declared {
 		t.add("declared", "%s%s%s", d.Destination, optional(", subscription %q", d.Subscription), optional(", selector %q", d.Selector))
 	}
 	for _, rule := range cfg.Rules {
 		p := rule.Policy
-		t.add("rule", "%s: %d deliveries, delay %s x%g up to %s, dead letters to %s, priority window %d",
+		t.add("rule", "%s: %d deliveries, delay %s x%g up to %s, dead letters to %s, priority window %d%s",
 			rule.Match, p.MaxDeliveries, p.RedeliveryDelay, p.RedeliveryBackoff, p.RedeliveryMaxDelay,
-			rule.DeadLetterName(), p.PriorityWindow)
+			rule.DeadLetterName(), p.PriorityWindow,
+			optional(", backend %s", rule.Backend)+optional(", native name %s", rule.NativeName)+optional(", start %s", rule.Start.String()))
 	}
 	t.add("max_message_size", "%s", config.FormatSize(int64(cfg.Limits.MaxMessageSize)))
 	t.add("memory", "%s", config.FormatSize(cfg.Limits.Memory))
@@ -68,7 +82,7 @@ func summaryOf(cfg *config.Config) table {
 	return t
 }
 
-func describeRoute(cfg *config.Config, route config.Route) table {
+func describeRoute(cfg *config.Config, route config.Route, native gateway.Native) table {
 	var t table
 	t.add("destination", "%s", route.Destination)
 	if route.Rule == nil {
@@ -77,7 +91,10 @@ func describeRoute(cfg *config.Config, route config.Route) table {
 		t.add("rule", "%s (%s:%d)", route.Rule.Match, cfg.File, route.Rule.Line)
 	}
 	t.add("backend", "%s", describeBackend(route.Backend))
-	t.add("native_name", "%s", route.NativeName)
+	t.add("native_name", "%s", native.Name)
+	if start := cfg.PlacementOf(route.Destination).Start.String(); start != "" {
+		t.add("start", "%s", start)
+	}
 	p := route.Policy
 	t.add("max_deliveries", "%d", p.MaxDeliveries)
 	t.add("redelivery_delay", "%s", p.RedeliveryDelay)
@@ -85,20 +102,23 @@ func describeRoute(cfg *config.Config, route config.Route) table {
 	t.add("redelivery_max_delay", "%s", p.RedeliveryMaxDelay)
 	t.add("dead_letter", "%s", p.DeadLetterOf(route.Destination))
 	t.add("priority_window", "%d", p.PriorityWindow)
-	t.add("max_message_size", "%s", config.FormatSize(int64(cfg.Limits.MaxMessageSize)))
+	t.add("max_message_size", "%s", config.FormatSize(int64(native.MaxBodySize)))
 	return t
 }
 
 func describeBackend(b config.Backend) string {
-	return fmt.Sprintf("%s (%s, in %s)", b.Name, b.Type, absolute(b.Dir))
+	if b.Type == config.Embedded {
+		return fmt.Sprintf("%s (%s, in %s)", b.Name, b.Type, b.Places()[0])
+	}
+	return fmt.Sprintf("%s (%s, at %s, prefix %s, create %t)", b.Name, b.Type, strings.Join(b.Places(), " "), b.Prefix, b.Create)
 }
 
-// absolute shows where a relative folder really is, which depends on where the command runs.
-func absolute(dir string) string {
-	if path, err := filepath.Abs(dir); err == nil {
-		return path
+func describeUsers(cfg *config.Config) string {
+	names := make([]string, len(cfg.Users))
+	for i, user := range cfg.Users {
+		names[i] = user.Name
 	}
-	return dir
+	return cmp.Or(strings.Join(names, ", "), "none, so any login is accepted")
 }
 
 func optional(format, value string) string {

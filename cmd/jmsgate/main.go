@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,9 @@ func main() {
 	if problems, is := errors.AsType[config.Problems](err); is {
 		fmt.Fprintln(os.Stderr, problems) // each line begins with file:line, as editors expect
 	} else {
-		fmt.Fprintln(os.Stderr, "jmsgate:", err)
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			fmt.Fprintln(os.Stderr, "jmsgate:", line)
+		}
 	}
 	os.Exit(1)
 }
@@ -50,9 +53,12 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newServeCommand(),
 		newCheckCommand(),
+		newProvisionCommand(),
 		newSendCommand(),
 		newReceiveCommand(),
 		newBenchCommand(),
+		newHealthCommand(),
+		newPasswdCommand(),
 		newVersionCommand(),
 	)
 	return root

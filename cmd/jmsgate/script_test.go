@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"strconv"
@@ -24,21 +25,37 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/*.txtar against real jmsgate processes.
 func TestScripts(t *testing.T) {
+	noBroker := hangUp(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[serverKey{}] = &server{}
 			env.Setenv("GORACE", raceOptions)
+			env.Setenv("HANGS_UP", noBroker)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve":    serveCommand,
 			"shutdown": shutdownCommand,
+			"setenv":   setenvCommand,
 			"seq":      seqCommand,
 			"literal":  literalCommand,
 		},
 	})
+}
+
+// hangUp returns an address at which every connection is closed at once.
+func hangUp(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for socket, err := listener.Accept(); err == nil; socket, err = listener.Accept() {
+			socket.Close()
+		}
+	}()
+	return listener.Addr().String()
 }
 
 type serverKey struct{}
@@ -46,12 +63,15 @@ type serverKey struct{}
 type server struct {
 	process *exec.Cmd
 	log     io.Reader
+	env     []string
 }
 
 // serve [FLAG]... starts a gateway on a free port, and sets $URL once it is ready.
 func serveCommand(ts *testscript.TestScript, _ bool, args []string) {
+	s := ts.Value(serverKey{}).(*server)
 	process := exec.Command("jmsgate", append([]string{"serve", "--listen", "stomp://127.0.0.1:0"}, args...)...)
 	process.Dir = ts.MkAbs(".")
+	process.Env = append(os.Environ(), s.env...)
 	stderr, err := process.StderrPipe()
 	ts.Check(err)
 	ts.Check(process.Start())
@@ -60,7 +80,7 @@ func serveCommand(ts *testscript.TestScript, _ bool, args []string) {
 		_ = process.Wait()
 	})
 	log := bufio.NewReader(stderr)
-	*ts.Value(serverKey{}).(*server) = server{process, log}
+	s.process, s.log = process, log
 	for line := ""; !strings.Contains(line, "msg=ready"); {
 		line, err = log.ReadString('\n')
 		ts.Logf("%s", line)
@@ -79,6 +99,13 @@ func shutdownCommand(ts *testscript.TestScript, _ bool, args []string) {
 	_, err := io.Copy(ts.Stderr(), s.log)
 	ts.Check(err)
 	ts.Check(s.process.Wait())
+}
+
+// setenv NAME FILE sets a variable to the line in a file, also for a gateway that starts later.
+func setenvCommand(ts *testscript.TestScript, _ bool, args []string) {
+	s, value := ts.Value(serverKey{}).(*server), strings.TrimSpace(ts.ReadFile(args[1]))
+	ts.Setenv(args[0], value)
+	s.env = append(s.env, args[0]+"="+value)
 }
 
 // seq FILE FIRST LAST writes a line for each number.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +42,7 @@ func newServeCommand() *cobra.Command {
 	}
 	addConfigFlag(cmd, &f.config)
 	flags := cmd.Flags()
-	flags.StringVar(&f.data, "data", "", "keep messages in `DIR`, whatever the config says")
+	flags.StringVar(&f.data, "data", "", "keep the embedded backend in `DIR`, whatever the config says")
 	flags.StringArrayVar(&f.listen, "listen", nil, "listen on `URL` instead of the config's listeners; may be repeated")
 	flags.StringVar(&f.profile, "profile", "", "write a CPU profile of the whole run to `FILE`")
 	flags.Lookup("profile").Hidden = true
@@ -74,7 +75,7 @@ func serve(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 		return err
 	}
 	for _, backend := range cfg.Backends {
-		log.Info("backend open", "name", backend.Name, "type", backend.Type, "dir", absolute(backend.Dir))
+		log.Info("backend open", "name", backend.Name, "type", backend.Type, "at", strings.Join(backend.Places(), ","))
 	}
 	for _, listener := range g.Listeners() {
 		log.Info("listening", "url", listener.String())

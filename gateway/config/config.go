@@ -29,6 +29,10 @@ type Config struct {
 	AutoCreate bool
 	Rules      []Rule
 	Limits     semantics.Limits
+	// Users may log in. With none, any login is accepted.
+	Users []User
+	// AllowAnonymous lets a gateway without users listen beyond loopback.
+	AllowAnonymous bool
 }
 
 // Default is the config that an empty file gives.
@@ -44,7 +48,22 @@ func Default() *Config {
 
 // Load reads a config file. With an empty path it reads DefaultFile if there is
 // one, and otherwise returns the defaults.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return load(path, (*Config).read) }
+
+// LoadListeners is Load for a program that only wants to find the gateway. It
+// needs none of the variables and files that the rest of the config names.
+func LoadListeners(path string) ([]Listener, error) {
+	cfg, err := load(path, func(c *Config, root value) {
+		c.AllowAnonymous = true // whether they may be where they are is the gateway's concern
+		root.mapping(topKeys).with("listeners", c.readListeners)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return cfg.Listeners, nil
+}
+
+func load(path string, read func(*Config, value)) (*Config, error) {
 	optional := path == ""
 	if optional {
 		path = DefaultFile
@@ -56,16 +75,20 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
-	return Parse(path, content)
+	return parseWith(path, content, read)
 }
 
 // Parse reads the content of a config file. Its error is a Problems.
 func Parse(file string, content []byte) (*Config, error) {
+	return parseWith(file, content, (*Config).read)
+}
+
+func parseWith(file string, content []byte, read func(*Config, value)) (*Config, error) {
 	report := &report{file: file}
 	cfg := Default()
 	cfg.File = file
 	if root := parseDocument(content, report); root != nil {
-		cfg.read(newValue(root, "", report))
+		read(cfg, newValue(root, "", report))
 	}
 	if err := report.err(); err != nil {
 		return nil, err
@@ -74,16 +97,22 @@ func Parse(file string, content []byte) (*Config, error) {
 }
 
 var topKeys = keys{
-	known:   []string{"listeners", "backends", "default_backend", "declare", "auto_create", "destinations", "limits"},
-	missing: []string{"bridges", "users", "allow_anonymous", "fleet"},
+	known: []string{
+		"listeners", "backends", "default_backend", "declare", "auto_create", "destinations",
+		"users", "allow_anonymous", "limits",
+	},
+	secret:  []string{"users"},
+	missing: []string{"bridges", "fleet"},
 }
 
+// read takes each key after those that it depends on, whatever the order in the file.
 func (c *Config) read(root value) {
 	top := root.mapping(topKeys)
+	top.with("users", c.readUsers)
+	top.with("allow_anonymous", c.readAllowAnonymous)
 	top.with("listeners", c.readListeners)
-	// Backends come before all that names one, whatever the order in the file.
 	top.with("backends", c.readBackends)
-	top.with("default_backend", func(v value) { c.DefaultBackend = c.backendNamedBy(v) })
+	c.readDefaultBackend(top)
 	top.with("declare", c.readDeclarations)
 	set(top, "auto_create", &c.AutoCreate, parseBool)
 	top.with("destinations", c.readRules)

@@ -69,11 +69,11 @@ func TestEveryKey(t *testing.T) {
 	})
 	equal(t, "auto_create", cfg.AutoCreate, false)
 	equal(t, "rules", cfg.Rules, []config.Rule{
-		{Backend: "disk", Line: 3, Rule: semantics.Rule{Match: queue("orders.>"), Policy: semantics.Policy{
+		{Line: 3, Rule: semantics.Rule{Backend: "disk", Match: queue("orders.>"), Policy: semantics.Policy{
 			MaxDeliveries: 3, RedeliveryDelay: 250 * time.Millisecond, RedeliveryBackoff: 1.5,
 			RedeliveryMaxDelay: 90 * time.Second, DeadLetter: queue("failed"), PriorityWindow: 1000,
 		}}},
-		{Backend: "disk", Line: 11, Rule: semantics.Rule{Match: topic("*"), Policy: semantics.DefaultPolicy()}},
+		{Line: 11, Rule: semantics.Rule{Match: topic("*"), Policy: semantics.DefaultPolicy()}},
 	})
 	equal(t, "limits", cfg.Limits, semantics.Limits{MaxMessageSize: 1e6, Memory: 512 << 20, MaxSubscriptions: 7, MaxTransactions: 8})
 }
@@ -81,7 +81,7 @@ func TestEveryKey(t *testing.T) {
 func TestFilesThatSayNothingGiveTheDefaults(t *testing.T) {
 	want := config.Default()
 	want.File = "bridge.yaml"
-	for _, text := range []string{"", "\n\n", "# nothing\n", "---\n", "{}", "\uFEFF", "listeners:\nbackends:\ndeclare:\ndestinations:\nlimits:\n"} {
+	for _, text := range []string{"", "\n\n", "# nothing\n", "---\n", "{}", "\uFEFF", "listeners:\nbackends:\ndeclare:\ndestinations:\nusers:\nlimits:\n"} {
 		equal(t, text, mustParse(t, text), want)
 	}
 }

@@ -62,6 +62,11 @@ func reportSyntax(err error, text string, report *report) {
 	parts := syntaxErrorPattern.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // 0 if the parser gave none
 	reason := parts[2]
+	// The parser quotes the name, which is the rest of a password that begins with *.
+	if strings.HasPrefix(reason, "unknown anchor") {
+		report.add(line, "", "not valid YAML (an alias names no anchor): put quotes around a value that begins with *")
+		return
+	}
 	for i, content := range strings.Split(text, "\n") {
 		for _, trap := range syntaxTraps {
 			if i+1 >= line && trap.line.MatchString(content) {

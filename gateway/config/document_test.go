@@ -37,6 +37,7 @@ func TestHowAFileWasSavedDoesNotMatter(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(everyKey)
+	f.Add(threeBackends)
 	f.Add(utf16(f, unicode.LittleEndian, unicode.UseBOM, everyKey))
 	f.Add("&a {<<: *a, limits: *a, declare: [*a]}")
 	for _, mistake := range mistakes {
@@ -56,15 +57,15 @@ func FuzzParse(f *testing.F) {
 }
 
 func checkUsable(t *testing.T, cfg *config.Config) {
-	if len(cfg.Listeners) == 0 || len(cfg.Backends) != 1 || int64(cfg.Limits.MaxMessageSize) > cfg.Limits.Memory {
+	if len(cfg.Listeners) == 0 || len(cfg.Backends) == 0 || int64(cfg.Limits.MaxMessageSize) > cfg.Limits.Memory {
 		t.Errorf("accepted %+v", cfg)
 	}
 	for _, listener := range cfg.Listeners {
-		if !listener.Address.Addr().IsLoopback() {
+		if !listener.Address.Addr().IsLoopback() && len(cfg.Users) == 0 && !cfg.AllowAnonymous {
 			t.Errorf("accepted the listener %s", listener)
 		}
 	}
-	if _, err := cfg.RouteOf("/queue/a"); err != nil {
-		t.Error(err)
+	if route, err := cfg.RouteOf("/queue/a"); err != nil || route.Backend.Type == "" {
+		t.Errorf("/queue/a has the route %+v: %v", route, err)
 	}
 }

@@ -30,6 +30,14 @@ type Listener struct {
 
 func (l Listener) String() string { return l.Scheme + "://" + l.Address.String() }
 
+// FromThisMachine is where a client beside the gateway reaches the listener.
+func (l Listener) FromThisMachine() Listener {
+	if l.Address.Addr().IsUnspecified() { // Go listens on IPv4 too when given [::]
+		l.Address = netip.AddrPortFrom(loopback, l.Address.Port())
+	}
+	return l
+}
+
 func defaultListener() Listener {
 	return Listener{STOMP, netip.AddrPortFrom(loopback, defaultSTOMPPort)}
 }
@@ -38,9 +46,9 @@ func defaultListener() Listener {
 func (c *Config) SetListeners(urls ...string) error {
 	var listeners []Listener
 	for _, text := range urls {
-		listener, err := listenerBeside(listeners)(text)
+		listener, err := c.listenerBeside(listeners)(text)
 		if err != nil {
-			return fmt.Errorf("%q: %w", text, err)
+			return fmt.Errorf("%q: %w", withoutLogin(text), err)
 		}
 		listeners = append(listeners, listener)
 	}
@@ -64,22 +72,34 @@ func (c *Config) readListeners(v value) {
 			item.require(fields, "url", defaultListener().String())
 		}
 		var listener Listener
-		if set(fields, "url", &listener, listenerBeside(c.Listeners)) {
+		if set(fields, "url", &listener, c.listenerBeside(c.Listeners)) {
 			c.Listeners = append(c.Listeners, listener)
 		}
 	}
 }
 
 // listenerBeside parses a listener that must not clash with others.
-func listenerBeside(others []Listener) parser[Listener] {
+func (c *Config) listenerBeside(others []Listener) parser[Listener] {
 	return func(text string) (Listener, error) {
 		listener, err := parseListener(text)
-		clashes := func(other Listener) bool { return other.Address == listener.Address }
-		if err == nil && listener.Address.Port() != 0 && slices.ContainsFunc(others, clashes) {
-			err = errors.New("an earlier listener has this address; remove one, or change its port")
+		if err != nil {
+			return listener, err
 		}
-		return listener, err
+		clashes := func(other Listener) bool { return other.Address == listener.Address }
+		if listener.Address.Port() != 0 && slices.ContainsFunc(others, clashes) {
+			return listener, errors.New("an earlier listener has this address; remove one, or change its port")
+		}
+		return listener, c.Permits(listener)
 	}
+}
+
+// Permits refuses a listener that would let strangers in unasked.
+func (c *Config) Permits(l Listener) error {
+	if l.Address.Addr().IsLoopback() || len(c.Users) > 0 || c.AllowAnonymous {
+		return nil
+	}
+	return errors.New("this is beyond loopback, where anyone who reached the port could take messages; " +
+		"add users, or allow_anonymous: true for a test rig, or use 127.0.0.1")
 }
 
 func parseListener(text string) (Listener, error) {
@@ -91,10 +111,12 @@ func parseListener(text string) (Listener, error) {
 		return Listener{}, fmt.Errorf("%s:// is %s; use stomp://", u.Scheme, notInThisRelease)
 	case u.Scheme != STOMP:
 		return Listener{}, errors.New("unknown scheme; use stomp://")
-	case u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
+	case strings.Contains(text, "@"):
+		return Listener{}, errors.New("a listener has only a host and a port; logins go under users")
+	case strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
 		return Listener{}, fmt.Errorf("a listener has only a host and a port; write stomp://%s", u.Host)
 	}
-	host, err := parseLoopbackHost(u.Hostname())
+	host, err := parseHost(u.Hostname())
 	if err != nil {
 		return Listener{}, err
 	}
@@ -102,15 +124,17 @@ func parseListener(text string) (Listener, error) {
 	return Listener{u.Scheme, netip.AddrPortFrom(host, port)}, err
 }
 
-// parseLoopbackHost asks no resolver, which could answer with any address.
-func parseLoopbackHost(host string) (netip.Addr, error) {
-	if strings.EqualFold(host, "localhost") {
+// parseHost asks no resolver, which could answer with any address.
+func parseHost(host string) (netip.Addr, error) {
+	switch strings.ToLower(host) {
+	case "localhost":
 		return loopback, nil
+	case "":
+		return netip.IPv4Unspecified(), nil
 	}
 	addr, err := netip.ParseAddr(host)
-	if err != nil || !addr.IsLoopback() {
-		return addr, errors.New("only loopback is allowed, because this release has no users or passwords " +
-			"and anyone who reached the port could take messages; use 127.0.0.1, [::1] or localhost")
+	if err != nil {
+		return addr, errors.New("expected an IP address as the host: 127.0.0.1 or localhost for this machine alone, 0.0.0.0 for all interfaces")
 	}
 	return addr.Unmap(), nil
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,9 +17,13 @@ var plainKey = regexp.MustCompile(`^[\w-]{1,80}$`)
 // keys says what a mapping may hold.
 type keys struct {
 	known []string
+	// secret are those of the known keys whose values are, or may hold, a password.
+	secret []string
 	// missing are kept for features that this release lacks. To run without one
-	// that the file asks for, users above all, would be worse than not to start.
+	// that the file asks for, a user's rights above all, would be worse than not to start.
 	missing []string
+	// whyMissing is what to say of them, if there is more to say than that.
+	whyMissing string
 }
 
 // entry is a key of a mapping, and its value.
@@ -75,19 +80,23 @@ func (v value) ownEntries() (own []entry, merged []value) {
 }
 
 func (v value) entryOf(key, content *yaml.Node) entry {
-	path := v.pathTo(key.Value)
-	return entry{key.Value, newValue(key, path, v.report), newValue(content, path, v.report)}
+	e := entry{key.Value, v.child(key, v.pathTo(key.Value)), v.child(content, v.pathTo(key.Value))}
+	// Inside { }, a comma in a password, or no space after its colon, makes a key of it.
+	if v.secret && (isNull(content) || !plainKey.MatchString(key.Value)) {
+		e.key.path = v.pathTo(hidden)
+	}
+	return e
 }
 
 func (v value) pathTo(key string) string {
 	if !plainKey.MatchString(key) {
-		key = fmt.Sprintf("%+.80q", key) // shows what the eye misses, such as a no-break space
+		key = fmt.Sprintf("%+.80q", withoutLogin(key)) // shows what the eye misses, such as a no-break space
 	}
 	return strings.TrimPrefix(v.path+"."+key, ".")
 }
 
 func (v value) mergedBy(node *yaml.Node) []value {
-	source := newValue(node, v.path, v.report)
+	source := v.child(node, v.path)
 	if !source.isList() {
 		return []value{source}
 	}
@@ -109,9 +118,13 @@ func (k keys) pick(entries []entry) mapping {
 	for _, e := range entries {
 		switch {
 		case slices.Contains(k.known, e.name):
+			e.value.secret = slices.Contains(k.secret, e.name)
 			m[e.name] = e.value
 		case slices.Contains(k.missing, e.name):
-			e.key.fail("%s; remove it", notInThisRelease)
+			e.value.line = e.key.line
+			e.value.fail("%s; remove it", cmp.Or(k.whyMissing, notInThisRelease))
+		case e.key.path != e.value.path:
+			e.key.fail("unknown key, not shown since it may be part of a password; put a space after each colon, and quotes around a value with a comma")
 		default:
 			e.key.fail("unknown key; %s", suggest(e.name, k.known))
 		}

@@ -9,6 +9,12 @@ import (
 
 func rule(settings string) string { return "destinations:\n- {match: /queue/a, " + settings + "}" }
 
+func kafka(settings string) string {
+	return "backends: {k: {type: kafka, brokers: h, " + settings + "}}"
+}
+
+func rabbit(settings string) string { return "backends: {r: {type: rabbitmq, " + settings + "}}" }
+
 // Each mistake must give one problem, which begins with place and holds fix.
 var mistakes = []struct{ text, place, fix string }{
 	{"limits:\n\tmemory: 1GiB", "2: not valid YAML", "indented with a tab"},
@@ -28,7 +34,7 @@ var mistakes = []struct{ text, place, fix string }{
 	{"limits: {colour: red}", "1: limits.colour: unknown key", "use one of: max_message_size, memory"},
 	{`"a\nb": 1`, `1: "a\nb": unknown key`, "use one of"},
 	{"auto_create: true\nauto_create: false", "2: auto_create", "already on line 1"},
-	{"users: []", "1: users", "not supported in this release"},
+	{"bridges: []", "1: bridges", "not supported in this release"},
 	{rule("max_backlog: 5"), "2: destinations[0].max_backlog", "not supported in this release"},
 	{"auto_create: maybe", `1: auto_create: found "maybe"`, "true or false"},
 	{"auto_create:", "1: auto_create: found no value", "give one"},
@@ -39,24 +45,65 @@ var mistakes = []struct{ text, place, fix string }{
 	{"listeners: {url: x}", "1: listeners: found keys and values", "expected a list"},
 	{"listeners: [{}]", "1: listeners[0]", "url is missing"},
 	{"listeners: [127.0.0.1:61613]", "1: listeners[0]: found", "such as stomp://127.0.0.1:61613"},
-	{"listeners: [{url: 'stomp://0.0.0.0:1'}]", `1: listeners[0].url: found "stomp://0.0.0.0:1"`, "no users or passwords"},
-	{"listeners: ['stomp://:1']", "1: listeners[0]", "only loopback"},
-	{"listeners: ['stomp://example.invalid']", "1: listeners[0]", "only loopback"},
+	{"listeners: [{url: 'stomp://0.0.0.0:1'}]", `1: listeners[0].url: found "stomp://0.0.0.0:1"`, "add users, or allow_anonymous: true"},
+	{"listeners: ['stomp://:1']", "1: listeners[0]", "beyond loopback"},
+	{"listeners: ['stomp://example.invalid']", "1: listeners[0]", "expected an IP address"},
 	{"listeners: ['ws://127.0.0.1']", "1: listeners[0]", "ws:// is not supported in this release"},
 	{"listeners: ['tcp://127.0.0.1']", "1: listeners[0]", "use stomp://"},
 	{"listeners: ['stomp://127.0.0.1:70000']", "1: listeners[0]", "65535"},
 	{"listeners: ['stomp://127.0.0.1/a']", "1: listeners[0]", "only a host and a port"},
 	{"listeners:\n- stomp://127.0.0.1:61613\n- stomp://localhost", "3: listeners[1]", "an earlier listener"},
 
-	{"backends: {k: {type: kafka, brokers: [a]}}", `1: backends.k.type: found "kafka"`, "not supported in this release"},
-	{"backends: {k: {type: disk}}", "1: backends.k.type", "use embedded"},
+	{"backends: {k: {type: rabbit}}", `1: backends.k.type: found "rabbit"`, `did you mean "rabbitmq"?`},
+	{"backends: {k: {type: disk}}", "1: backends.k.type", "embedded, kafka, rabbitmq"},
 	{"backends: {k: {dir: x}}", "1: backends.k", "add type: embedded"},
 	{"backends: {type: embedded}", "1: backends.type", "under its name"},
 	{"backends: {k: {type: embedded, dir: ~/x}}", "1: backends.k.dir", "${HOME}/x"},
 	{"backends: {k: {type: embedded, dir: ''}}", "1: backends.k.dir", "empty"},
-	{"backends:\n a: {type: embedded}\n b: {type: embedded}", "3: backends.b", "a second backend"},
+	{"backends:\n a: {type: embedded}\n b: {type: embedded, dir: data/}\ndefault_backend: a", "3: backends.b", "the same place"},
+	{"backends:\n a: {type: kafka, brokers: h}\n b: {type: kafka, brokers: 'i,h:9092'}\ndefault_backend: a", "3: backends.b", "prefix of its own"},
+	{"backends: {a: {type: embedded}, b: {type: embedded, dir: b}}", "1: backends", "default_backend: a"},
 	{"default_backend: locl", `1: default_backend: found "locl"`, `did you mean "local"?`},
 	{rule("backend: rabbit"), "2: destinations[0].backend", "use one of: local"},
+
+	{"backends: {k: {type: kafka}}", "1: backends.k", "brokers is missing"},
+	{"backends: {k: {type: kafka, brokers: []}}", "1: backends.k.brokers", "empty"},
+	{"backends: {k: {type: kafka, brokers: ['PLAINTEXT://h:1']}}", "1: backends.k.brokers[0]", "host:port"},
+	{"backends: {k: {type: kafka, brokers: 'h:70000'}}", "1: backends.k.brokers", "host:port"},
+	{kafka("dir: x"), "1: backends.k.dir: unknown key", "use one of: brokers"},
+	{kafka("partitions: 0"), `1: backends.k.partitions: found "0"`, "from 1"},
+	{kafka("prefix: a/b"), "1: backends.k.prefix", "letters, digits"},
+	{kafka("prefix: ''"), "1: backends.k.prefix", "1 to 64"},
+	{kafka("send_timeout: 0"), "1: backends.k.send_timeout", "at least 1s"},
+	{kafka("create: "), "1: backends.k.create: found no value", "give one"},
+	{kafka("sasl: {mechanism: GSSAPI, username: u, password: p}"), "1: backends.k.sasl.mechanism", "SCRAM-SHA-256"},
+	{kafka("sasl: {mechanism: PLAIN, username: u}"), "1: backends.k.sasl", "password is missing"},
+	{kafka("tls: ca.pem"), "1: backends.k.tls", "{ca: ca.pem}"},
+	{kafka("tls: {ca: absent.pem}"), `1: backends.k.tls.ca: found "absent.pem"`, "no such file"},
+	{kafka("tls: {ca: tls.go}"), "1: backends.k.tls.ca", "no certificate"},
+	{kafka("tls: {cert: tls.go}"), "1: backends.k.tls", "key is missing"},
+	{kafka("tls: {cert: tls.go, key: tls.go}"), "1: backends.k.tls", "PEM files of one pair"},
+	{rabbit(""), "1: backends.r", "url is missing"},
+	{rabbit("url: 'amqp://a', urls: ['amqp://b']"), "1: backends.r.urls", "only one"},
+	{rabbit("urls: ['amqp://a', 'http://b']"), "1: backends.r.urls[1]", "amqp://user:password@"},
+	{rabbit("url: 'amqp://a', tls: true"), "1: backends.r.url", "write amqps://"},
+
+	{rule("native_name: a"), "2: destinations[0].native_name", "is embedded"},
+	{rule("start: latest"), "2: destinations[0].start", "only a Kafka topic"},
+	{rule("start: yesterday") + "\n" + kafka(""), "2: destinations[0].start", "earliest, latest"},
+	{"destinations: [{match: /queue/a.*, native_name: a}]\n" + kafka(""), "1: destinations[0].native_name", "has a wildcard"},
+	{rule("native_name: x") + "\n- {match: /topic/b, native_name: x}\n" + kafka(""), "3: destinations[1].native_name", "/queue/a on line 2"},
+
+	{"users: [{name: a}]", "1: users[0]", "password is missing"},
+	{"users: [{password: p}]", "1: users[0]", "name is missing"},
+	{"users: [{name: a, password: ''}]", "1: users[0].password", "empty"},
+	{`users: [{name: a, password: "p\n"}]`, "1: users[0].password", "line break"},
+	{"users: [{name: a, password: p, password_hash: h}]", "1: users[0].password_hash", "only one"},
+	{"users: [{name: a, password_hash: h}]", "1: users[0].password_hash", "jmsgate passwd"},
+	{"users:\n- {name: a, password: p}\n- {name: a, password: q}", "3: users[1].name", "an earlier user"},
+	{"users: [{name: a, password: p, send: [/queue/a]}]", "1: users[0].send", "rights are not supported in this release"},
+	{"users: [{name: a, password: p, admin: false}]", "1: users[0].admin", "every user may send and receive"},
+	{"users: [{name: a, password: p}]\nallow_anonymous: true", "2: allow_anonymous", "every client must log in"},
 
 	{"declare: [orders]", "1: declare[0]", "/queue/ or /topic/"},
 	{"declare: [/queue/a.*]", "1: declare[0]", "list each queue"},

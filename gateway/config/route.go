@@ -1,8 +1,8 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"jmsgate/semantics"
 )
@@ -13,9 +13,7 @@ type Route struct {
 	// Rule is the one that matches, or nil.
 	Rule    *Rule
 	Backend Backend
-	// NativeName is what the backend calls the destination.
-	NativeName string
-	Policy     semantics.Policy
+	Policy  semantics.Policy
 }
 
 // RouteOf looks up a destination, such as /queue/orders.
@@ -27,15 +25,10 @@ func (c *Config) RouteOf(destination string) (Route, error) {
 	if d.IsPattern() {
 		return Route{}, fmt.Errorf("%s has a wildcard; name one destination", d)
 	}
-	route := Route{Destination: d, Rule: c.ruleCovering(d), NativeName: d.String(), Policy: semantics.DefaultPolicy()}
-	backend := c.DefaultBackend
-	if route.Rule != nil {
-		backend, route.Policy = route.Rule.Backend, route.Rule.Policy
-	}
-	i := slices.IndexFunc(c.Backends, func(b Backend) bool { return b.Name == backend })
-	if i < 0 {
-		return Route{}, fmt.Errorf("no backend is named %q", backend)
-	}
-	route.Backend = c.Backends[i]
-	return route, nil
+	return Route{Destination: d, Rule: c.ruleCovering(d), Backend: c.BackendOf(d), Policy: c.BrokerRules().PolicyFor(d)}, nil
+}
+
+// BackendOf returns the backend that holds a destination.
+func (c *Config) BackendOf(d semantics.Destination) Backend {
+	return c.backendNamed(cmp.Or(c.BrokerRules().BackendFor(d), c.DefaultBackend))
 }

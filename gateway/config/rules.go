@@ -13,18 +13,15 @@ const maxPriorityWindow = 10_000_000
 var ruleKeys = keys{
 	known: []string{
 		"match", "backend", "max_deliveries", "redelivery_delay", "redelivery_backoff",
-		"redelivery_max_delay", "dead_letter", "priority_window",
+		"redelivery_max_delay", "dead_letter", "priority_window", "native_name", "start",
 	},
-	missing: []string{
-		"max_backlog", "alert_backlog", "default_ttl", "subscription_expiry",
-		"dead_letter_expired", "native_name", "start",
-	},
+	missing: []string{"max_backlog", "alert_backlog", "default_ttl", "subscription_expiry", "dead_letter_expired"},
 }
 
 // Rule gives a policy and a backend to the destinations that match a pattern.
 type Rule struct {
 	semantics.Rule
-	Backend string
+	Placement
 	// Line is where the file has the rule's pattern.
 	Line int
 }
@@ -39,10 +36,11 @@ func (r Rule) DeadLetterName() string {
 }
 
 func (c *Config) readRules(v value) {
+	var fieldsOfRules []mapping
 	for _, item := range v.list() {
 		fields := item.mapping(ruleKeys)
 		item.require(fields, "match", "/queue/orders.>")
-		rule := Rule{Backend: c.DefaultBackend}
+		var rule Rule
 		fields.with("backend", func(v value) { rule.Backend = c.backendNamedBy(v) })
 		rule.Policy = readPolicy(fields)
 		if !set(fields, "match", &rule.Match, parsePattern) {
@@ -53,8 +51,21 @@ func (c *Config) readRules(v value) {
 			fields["match"].reject("this rule would never apply, because %s on line %d matches first; move it above that one, or join the two",
 				earlier.Match, earlier.Line)
 		}
-		c.Rules = append(c.Rules, rule)
+		c.Rules, fieldsOfRules = append(c.Rules, rule), append(fieldsOfRules, fields)
 	}
+	// These depend on the backend, which a later rule may give to a dead-letter queue.
+	for i, fields := range fieldsOfRules {
+		c.readPlacement(&c.Rules[i], fields)
+	}
+}
+
+// BrokerRules are the rules as package semantics takes them.
+func (c *Config) BrokerRules() semantics.Rules {
+	rules := make(semantics.Rules, len(c.Rules))
+	for i, rule := range c.Rules {
+		rules[i] = rule.Rule
+	}
+	return rules
 }
 
 func (c *Config) ruleCovering(d semantics.Destination) *Rule {

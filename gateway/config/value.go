@@ -14,6 +14,8 @@ type value struct {
 	line   int
 	path   string
 	report *report
+	// secret keeps what is written here out of every complaint.
+	secret bool
 }
 
 func newValue(node *yaml.Node, path string, report *report) value {
@@ -21,7 +23,19 @@ func newValue(node *yaml.Node, path string, report *report) value {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	return value{node, line, path, report}
+	return value{node: node, line: line, path: path, report: report}
+}
+
+// child is a value inside v, and as secret as v.
+func (v value) child(node *yaml.Node, path string) value {
+	child := newValue(node, path, v.report)
+	child.secret = v.secret
+	return child
+}
+
+func (v value) concealed() value {
+	v.secret = true
+	return v
 }
 
 func isNull(node *yaml.Node) bool {
@@ -48,12 +62,14 @@ func (v value) describe() string {
 		return "a list"
 	case isNull(v.node):
 		return "no value"
+	case v.secret:
+		return "a value that is not shown"
 	}
 	written := v.node.Value
 	if expanded, err := expandEnv(written); err == nil && expanded != written {
-		return fmt.Sprintf("%.80q (from %.80q)", expanded, written)
+		return fmt.Sprintf("%.80q (from %.80q)", withoutLogin(expanded), withoutLogin(written))
 	}
-	return fmt.Sprintf("%.80q", written)
+	return fmt.Sprintf("%.80q", withoutLogin(written))
 }
 
 // list returns the items of a sequence. A key whose items are all commented out
@@ -67,9 +83,20 @@ func (v value) list() []value {
 	}
 	items := make([]value, len(v.node.Content))
 	for i, node := range v.node.Content {
-		items[i] = newValue(node, fmt.Sprintf("%s[%d]", v.path, i), v.report)
+		items[i] = v.child(node, fmt.Sprintf("%s[%d]", v.path, i))
 	}
 	return items
+}
+
+// oneOrList returns the items of a sequence, or else v as the only item.
+func (v value) oneOrList() []value {
+	if !v.isList() {
+		return []value{v}
+	}
+	if len(v.node.Content) == 0 {
+		v.fail("the list is empty; add an item")
+	}
+	return v.list()
 }
 
 // text returns a scalar with the environment filled in. That happens after the

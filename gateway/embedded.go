@@ -1,0 +1,32 @@
+package gateway
+
+import (
+	"log/slog"
+
+	"jmsgate/adapters/embedded"
+	"jmsgate/gateway/config"
+	"jmsgate/semantics"
+)
+
+type embeddedAdapter struct {
+	options        embedded.Options
+	maxMessageSize int
+}
+
+func newEmbedded(cfg *config.Config, b config.Backend, log *slog.Logger) adapter {
+	return embeddedAdapter{embedded.Options{Dir: b.Dir, Log: log}, cfg.Limits.MaxMessageSize}
+}
+
+func (a embeddedAdapter) kind() semantics.BackendKind      { return semantics.BackendKind{Atomic: true} }
+func (a embeddedAdapter) open() (semantics.Backend, error) { return embedded.Open(a.options) }
+func (a embeddedAdapter) check(semantics.Needs) error      { return embedded.Check(a.options.Dir) }
+func (a embeddedAdapter) provision(semantics.Needs) error  { return nil }
+
+func (a embeddedAdapter) describe(semantics.Needs) string {
+	return "Nothing but the right to write in " + a.options.Dir + ".\n"
+}
+
+func (a embeddedAdapter) nativeName(d semantics.Destination) (string, error) { return d.String(), nil }
+func (a embeddedAdapter) maxBodySize(semantics.Destination) (int, error) {
+	return a.maxMessageSize, nil
+}
