@@ -79,7 +79,7 @@ func (s *Session) settle(q *queue, e *entry) {
 	w.settled = append(w.settled, settlement{q, e})
 	w.bytes += answerOverhead
 	if q.buffer == nil {
-		w.batch.Acks = append(w.batch.Acks, Ack{q.source, e.handle})
+		w.plan.ack(q.stored.backend, q.source, e.handle)
 	}
 }
 

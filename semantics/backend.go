@@ -151,7 +151,8 @@ type Source interface {
 	// batch whose done has been called, and no message that is not yet as durable
 	// as its batch asked. The messages may share memory that is much larger than
 	// they are, but no later call overwrites it. It need not wait for a backend
-	// that is out of reach: it may fail, or say that there is nothing more now.
+	// that is out of reach: it may fail or, if from is past all that it has ever
+	// returned, say that there is nothing more now.
 	Read(from Position, maxBytes int) (Page, error)
 
 	// Load returns the body of a message, or ErrGone. It may still return the
@@ -202,7 +203,8 @@ type Batch struct {
 	Sync bool
 	// SyncAcks makes done wait until the Acks and Marks of this and all earlier
 	// batches are durable, as far as the backend can tell; the batch may be
-	// otherwise empty. Without it, they become durable soon after.
+	// otherwise empty. Without it, they become durable soon after. Once such a batch
+	// is done, Read also shows what became of the Acks of an earlier unknown outcome.
 	SyncAcks bool
 }
 

@@ -2,18 +2,22 @@ package semantics
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // ErrShutdown is the cause with which a front end closes its sessions when the gateway stops.
 var ErrShutdown = errorOf(ErrUnavailable, "the gateway is shutting down")
 
-// Broker applies the JMS rules to the messages of one backend.
+// Broker applies the JMS rules to the messages of its backends.
 type Broker struct {
-	backend  Backend
-	rules    Rules
+	placement
+	backends map[string]*backend
 	declared *declaredNames
 	limits   Limits
 	log      *slog.Logger
@@ -23,25 +27,32 @@ type Broker struct {
 	expired       atomic.Int64
 	clients       clients
 	topics        topicTree
+	followings    followings
 	subscriptions subscriptions
-	scheduler     *scheduler
 
-	// creating is held while a queue is made, so that mu is not held across I/O.
-	creating sync.Mutex
-	mu       sync.RWMutex
-	queues   map[Destination]*queue
+	mu     sync.RWMutex
+	queues map[Destination]*storedQueue
 }
 
-// Start recovers what the backend holds, and makes what is declared.
+// Start recovers what the backends hold, and makes what is declared.
 func Start(options Options) (*Broker, error) {
 	limits := cmp.Or(options.Limits, DefaultLimits())
-	limits.MaxMessageSize = min(limits.MaxMessageSize, options.Backend.Traits().MaxMessageSize)
 	b := &Broker{
-		backend: options.Backend, rules: options.Rules, declared: newDeclaredNames(options),
-		limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
-		clients: clients{holders: map[string]*Session{}}, queues: map[Destination]*queue{},
+		placement: placement{options.Rules, options.DefaultBackend}, backends: map[string]*backend{},
+		declared: newDeclaredNames(options), limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
+		clients: clients{holders: map[string]*Session{}}, followings: followings{running: map[followKey]*following{}},
+		queues: map[Destination]*storedQueue{},
 	}
 	b.subscriptions = subscriptions{broker: b, named: map[subscriptionKey]*subscription{}}
+	for name, opened := range options.Backends {
+		topics, _ := opened.(TopicBackend)
+		b.backends[name] = &backend{Backend: opened, name: name, traits: opened.Traits(), topics: topics}
+	}
+	for _, rule := range append(Rules{{}}, options.Rules...) {
+		if name := cmp.Or(rule.Backend, b.defaultBackend); b.backends[name] == nil {
+			return nil, errorOf(ErrInvalid, "there is no backend %q", name)
+		}
+	}
 	if err := b.recover(options.Declared); err != nil {
 		b.Close()
 		return nil, err
@@ -50,45 +61,102 @@ func Start(options Options) (*Broker, error) {
 }
 
 func (b *Broker) recover(declarations []Declaration) error {
-	names, err := b.backend.List()
-	if err != nil {
+	if err := b.onEachBackend(b.prepare); err != nil {
 		return err
 	}
-	if err := b.subscriptions.load(names, declarations); err != nil {
+	if err := b.subscriptions.start(declarations); err != nil {
 		return err
 	}
 	for _, declaration := range declarations {
-		names = append(names, declaration.Destination)
-	}
-	for _, name := range names {
-		if name.Kind == Queue {
-			if _, err := b.queue(name); err != nil {
+		if !declaration.Destination.IsPattern() {
+			if _, err := b.routeTo(declaration.Destination); err != nil {
 				return err
 			}
 		}
 	}
-	b.scheduler, err = startScheduler(b)
-	return err
+	if err := b.onEachBackend(b.replayJournal); err != nil {
+		return err
+	}
+	for _, on := range b.backends {
+		on.scheduler.start()
+	}
+	return nil
 }
 
-// MaxMessageSize is the largest body, in bytes, that the limits and the backend allow.
+func (b *Broker) onEachBackend(do func(*backend) error) error {
+	var all errgroup.Group
+	for _, on := range b.backends {
+		all.Go(func() error { return do(on) })
+	}
+	return all.Wait()
+}
+
+// prepare makes the gateway's own stores on a backend, and finds the queues there.
+func (b *Broker) prepare(on *backend) error {
+	var all errgroup.Group
+	all.Go(func() (err error) {
+		on.scheduler, err = newScheduler(b, on)
+		return err
+	})
+	if needsJournal(on.traits.Atomic, len(b.backends)) {
+		all.Go(func() (err error) {
+			on.journal, err = newJournal(b, on)
+			return err
+		})
+	}
+	all.Go(func() error { return b.findQueues(on) })
+	return all.Wait()
+}
+
+func (b *Broker) findQueues(on *backend) error {
+	names, err := on.List()
+	if err != nil {
+		return fmt.Errorf("cannot list the queues on backend %s: %w", on.name, err)
+	}
+	for _, name := range names {
+		switch {
+		case name.Kind != Queue:
+		case b.backendOf(name) != on:
+			err = b.checkNotStranded(on, name)
+		case !on.traits.Shared:
+			var q *storedQueue
+			if q, err = b.queue(name); err == nil {
+				q.inherit()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Broker) replayJournal(on *backend) error {
+	if err := b.loadDoomed(on); err != nil || on.journal == nil {
+		return err
+	}
+	// With no slot free the gateway can still do all but commit through the journal.
+	if _, err := on.journal.claim(); !errors.Is(err, ErrClaimed) {
+		return err
+	}
+	return nil
+}
+
+// MaxMessageSize is the largest body, in bytes. A backend may take less.
 func (b *Broker) MaxMessageSize() int { return b.limits.MaxMessageSize }
 
 // queue returns a client's queue, which it makes on first use.
-func (b *Broker) queue(name Destination) (*queue, error) {
+func (b *Broker) queue(name Destination) (*storedQueue, error) {
 	if q := b.existingQueue(name); q != nil {
 		return q, nil
 	}
-	b.creating.Lock()
-	defer b.creating.Unlock()
+	on := b.backendOf(name)
+	on.creating.Lock()
+	defer on.creating.Unlock()
 	if q := b.existingQueue(name); q != nil {
 		return q, nil
 	}
-	store, err := b.backend.Declare(name)
-	if err != nil {
-		return nil, errorOf(ErrUnavailable, "cannot make %s: %w", name, err)
-	}
-	q, err := b.newStoredQueue(name, "", store)
+	q, err := b.openStoredQueue(on, name, name, "")
 	if err != nil {
 		return nil, err
 	}
@@ -98,28 +166,30 @@ func (b *Broker) queue(name Destination) (*queue, error) {
 	return q, nil
 }
 
-func (b *Broker) existingQueue(name Destination) *queue {
+func (b *Broker) existingQueue(name Destination) *storedQueue {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	return b.queues[name]
 }
 
-// applyNow stores a batch and waits for the outcome.
-func (b *Broker) applyNow(batch *Batch) error {
-	outcome := make(chan error, 1)
-	b.backend.Apply(batch, func(err error) { outcome <- err })
-	return backendError(<-outcome)
-}
-
-// Close stops the broker. Its sessions must have been closed.
+// Close stops the broker. Its sessions must have been closed. While a backend is out
+// of reach it waits, until that backend is closed.
 func (b *Broker) Close() {
-	if b.scheduler != nil {
-		b.scheduler.close()
+	var closing sync.WaitGroup
+	for _, on := range b.backends {
+		if on.scheduler != nil && on.scheduler.worker != nil {
+			closing.Go(on.scheduler.close)
+		}
+		if on.journal != nil {
+			closing.Go(on.journal.close)
+		}
 	}
+	closing.Wait()
 	for _, q := range b.queues {
-		q.close(ErrShutdown)
+		closing.Go(func() { q.close(ErrShutdown) })
 	}
 	for _, sub := range b.subscriptions.named {
-		sub.queue.close(ErrShutdown)
+		closing.Go(func() { sub.stop(ErrShutdown) })
 	}
+	closing.Wait()
 }

@@ -19,7 +19,10 @@ func (q *queue) pendingChanges() *changes {
 
 // remove takes a message out of the queue for good.
 func (q *queue) remove(e *entry) {
-	if q.buffer != nil {
+	if e.state == resting {
+		q.resting.count--
+	}
+	if q.buffer != nil || q.ended != nil {
 		q.settled(e)
 		return
 	}
@@ -46,7 +49,7 @@ func (q *queue) applyChanges() {
 		return
 	}
 	q.changes = nil
-	q.broker.backend.Apply(&c.batch, func(err error) {
+	q.stored.backend.Apply(&c.batch, func(err error) {
 		if err != nil {
 			// Memory and store now disagree, so the queue cannot go on.
 			q.Lost(err)

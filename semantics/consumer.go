@@ -167,7 +167,7 @@ func (c *Consumer) close(blame, flushing bool) (dead *deadLetter) {
 // returned. That is too late once another consumer has had it.
 func (c *Consumer) reclaim(d delivery) bool {
 	q, e := c.queue, d.entry
-	waiting := e.state == ready && e.attempts.Deliveries == d.count
+	waiting := q.ended == nil && e.state == ready && e.attempts.Deliveries == d.count
 	if waiting {
 		e.state = taken
 		if q.buffer != nil {

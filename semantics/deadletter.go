@@ -51,9 +51,13 @@ func (s *Session) moveDeadLetter(letter *deadLetter) error {
 	if letter.from.subscription != "" {
 		draft.setText(propertyOriginalSubscription, letter.from.subscription)
 	}
+	m := draft.Message()
+	if err := target.accepts(m); err != nil {
+		return err
+	}
 	w := s.currentWork()
-	w.batch.Atomic = true
-	w.store(Send{Message: draft.Message(), To: target.stores, Moved: true})
+	w.plan.atomic = true
+	w.put(m, target.target, true)
 	s.settle(letter.from, letter.entry)
 	s.broker.log.Debug("dead letter", "destination", letter.from.name.String(), "id", string(original.ID()), "reason", letter.reason)
 	return nil

@@ -103,6 +103,9 @@ func (d Destination) Covers(other Destination) bool {
 		return false
 	}
 	pattern, name := d.Name, other.Name
+	if name == anyRest {
+		name = anyWord + wordSeparator + anyRest // every name has a first word
+	}
 	for {
 		want, patternRest, patternGoesOn := strings.Cut(pattern, wordSeparator)
 		word, nameRest, nameGoesOn := strings.Cut(name, wordSeparator)
@@ -118,4 +121,15 @@ func (d Destination) Covers(other Destination) bool {
 		}
 		pattern, name = patternRest, nameRest
 	}
+}
+
+// overlaps reports whether some name matches both patterns.
+func (d Destination) overlaps(other Destination) bool {
+	a, b := strings.Split(d.Name, wordSeparator), strings.Split(other.Name, wordSeparator)
+	for ; len(a) > 0 && len(b) > 0 && a[0] != anyRest && b[0] != anyRest; a, b = a[1:], b[1:] {
+		if a[0] != b[0] && a[0] != anyWord && b[0] != anyWord {
+			return false
+		}
+	}
+	return d.Kind == other.Kind && (len(a)+len(b) == 0 || len(a) > 0 && a[0] == anyRest || len(b) > 0 && b[0] == anyRest)
 }

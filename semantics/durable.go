@@ -1,7 +1,10 @@
 package semantics
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -10,10 +13,13 @@ const (
 	// subscriptionPrefix begins the name of a durable subscription's store, which is
 	// also the key of its record.
 	subscriptionPrefix  = "subscription."
+	feedPrefix          = "feed."
 	subscriptionVersion = 1
 )
 
-// subscriptionRecord is the stored form of a durable subscription.
+// subscriptionRecord is the stored form of a durable subscription. It is written
+// before the stores are made and deleted after them, so a crash leaves no store
+// without its record.
 type subscriptionRecord struct {
 	Version  int    `json:"version"`
 	ClientID string `json:"client_id,omitempty"`
@@ -24,82 +30,129 @@ type subscriptionRecord struct {
 	Since    int64  `json:"since"`
 }
 
-// createDurable makes the store before the record, and deleteDurable removes it
-// after. A crash in between leaves only a store, which load deletes.
-func (r *subscriptions) createDurable(sub *subscription) error {
-	sub.storeName, sub.since = subscriptionPrefix+randomName(), r.broker.stamps.next()
-	if err := r.openDurable(sub); err != nil {
-		return err
-	}
-	if err := r.save(sub); err != nil {
-		sub.queue.close(err)
-		return err
-	}
-	r.activate(sub)
-	return nil
+// label is plain enough for any backend, and the same on every gateway, so that the
+// stores of a declared subscription can be made beforehand.
+func (k subscriptionKey) label() string {
+	readable := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '-'
+	}, k.name)
+	hash := sha256.Sum256([]byte(k.clientID + "\x00" + k.name))
+	return fmt.Sprintf("%.40s.%x", readable, hash[:10])
 }
 
-func (r *subscriptions) openDurable(sub *subscription) error {
-	store, err := r.broker.backend.Declare(Destination{Private, sub.storeName})
-	if err != nil {
-		return errorOf(ErrUnavailable, "cannot store subscription %q: %w", sub.key.name, err)
+func (k subscriptionKey) storeName() Destination {
+	return Destination{Private, subscriptionPrefix + k.label()}
+}
+func (k subscriptionKey) feedName() Destination { return Destination{Private, feedPrefix + k.label()} }
+
+func isSubscriptionStore(name Destination) bool {
+	return name.Kind == Private && strings.HasPrefix(name.Name, subscriptionPrefix)
+}
+
+func (r *subscriptions) createDurable(sub *subscription) error {
+	on := r.broker.backendOf(sub.topic)
+	sub.since = r.broker.stamps.next()
+	if err := sub.save(on); err != nil {
+		return err
 	}
-	sub.queue, err = r.broker.newStoredQueue(sub.topic, sub.key.name, store)
+	err := r.openDurable(sub, on)
+	if err != nil {
+		// If this fails too, the subscription is there after the next start.
+		_ = sub.erase(on)
+	}
 	return err
 }
 
-func (r *subscriptions) activate(sub *subscription) {
+func (r *subscriptions) openDurable(sub *subscription, on *backend) (err error) {
+	b := r.broker
+	if sub.stored, err = b.openStoredQueue(on, sub.key.storeName(), sub.topic, sub.key.name); err != nil {
+		return err
+	}
+	sub.pumps = nil
+	for _, from := range b.topicBackendsUnder(sub.topic) {
+		p, err := b.startPump(sub, from)
+		if err != nil {
+			sub.stop(err)
+			return err
+		}
+		sub.pumps = append(sub.pumps, p)
+	}
 	r.named[sub.key] = sub
-	r.broker.topics.add(sub)
+	b.topics.add(sub)
+	return nil
 }
 
-func (r *subscriptions) save(sub *subscription) error {
+func (sub *subscription) stop(cause error) {
+	for _, p := range sub.pumps {
+		p.close()
+	}
+	sub.stored.close(cause)
+}
+
+func (sub *subscription) save(on *backend) error {
 	value, err := json.Marshal(subscriptionRecord{
 		subscriptionVersion, sub.key.clientID, sub.key.name, sub.topic.Name, sub.filter.String(), sub.shared, sub.since,
 	})
 	if err != nil {
 		return err
 	}
-	return r.broker.applyNow(&Batch{Records: []Record{{sub.storeName, value}}, Sync: true})
+	return on.applyNow(&Batch{Records: []Record{{sub.key.storeName().Name, value}}, Sync: true})
+}
+
+// erase deletes what is stored of a subscription that has stopped.
+func (sub *subscription) erase(on *backend) error {
+	var stores []*target
+	if sub.stored != nil {
+		stores = append(stores, sub.stored.target)
+	}
+	for _, p := range sub.pumps {
+		stores = append(stores, p.feed.target)
+	}
+	for _, t := range stores {
+		if err := t.store.Delete(); errors.Is(err, ErrClaimed) {
+			return errorOf(ErrInUse, "durable subscription %q is in use on another gateway", sub.key.name)
+		} else if err != nil {
+			return t.backend.explain(err)
+		}
+	}
+	return on.applyNow(&Batch{Records: []Record{{Key: sub.key.storeName().Name}}, Sync: true})
 }
 
 func (r *subscriptions) deleteDurable(sub *subscription) error {
-	q := sub.queue
-	q.mu.Lock()
-	inTransactions := q.inTransactions
-	q.mu.Unlock()
-	if inTransactions > 0 {
+	if sub.stored.inTransaction() {
 		return errorOf(ErrInUse, "durable subscription %q has messages in an open transaction", sub.key.name)
 	}
-	if err := r.broker.applyNow(&Batch{Records: []Record{{Key: sub.storeName}}, Sync: true}); err != nil {
-		return err
-	}
+	on := sub.stored.backend
 	delete(r.named, sub.key)
 	r.broker.topics.remove(sub)
-	q.close(errSubscriptionEnded)
-	return backendError(q.stores[0].Delete())
+	sub.stop(errSubscriptionEnded)
+	err := sub.erase(on)
+	if err != nil {
+		again := &subscription{key: sub.key, topic: sub.topic, filter: sub.filter, shared: sub.shared, since: sub.since}
+		return errors.Join(err, r.openDurable(again, on))
+	}
+	return nil
 }
 
-// load starts the stored and the declared subscriptions.
-func (r *subscriptions) load(stores []Destination, declarations []Declaration) error {
-	records, err := r.broker.backend.State(subscriptionPrefix)
-	if err != nil {
-		return err
-	}
+// start opens the stored and the declared subscriptions.
+func (r *subscriptions) start(declarations []Declaration) (err error) {
 	declared := map[subscriptionKey]*subscription{}
 	for _, d := range declarations {
 		if d.Subscription == "" {
 			continue
 		}
-		sub := &subscription{key: subscriptionKey{"", d.Subscription, true}, topic: d.Destination, shared: true, declared: true}
+		sub := &subscription{key: d.key(), topic: d.Destination, shared: true, declared: true}
 		if sub.filter, err = parseSelector(d.Selector); err != nil {
 			return fmt.Errorf("declared subscription %q: %w", d.Subscription, err)
 		}
 		declared[sub.key] = sub
 	}
-	for storeName, value := range records {
-		if err := r.loadOne(storeName, value, declared); err != nil {
-			return fmt.Errorf("stored subscription %s: %w", storeName, err)
+	for _, on := range r.broker.backends {
+		if err := r.load(on, subscriptionPrefix, declared); err != nil {
+			return err
 		}
 	}
 	for key, sub := range declared {
@@ -109,50 +162,64 @@ func (r *subscriptions) load(stores []Destination, declarations []Declaration) e
 			}
 		}
 	}
-	return r.deleteOrphans(stores, records)
+	return nil
 }
 
-func (r *subscriptions) loadOne(storeName string, value []byte, declared map[subscriptionKey]*subscription) error {
-	var record subscriptionRecord
-	if err := json.Unmarshal(value, &record); err != nil {
-		return err
+// discover opens a durable subscription that another gateway has made since this one started.
+func (r *subscriptions) discover(key subscriptionKey, on *backend) error {
+	if !key.durable || !on.traits.Shared || r.named[key] != nil {
+		return nil
 	}
-	if record.Version != subscriptionVersion {
-		return fmt.Errorf("it has format version %d, and this release reads %d", record.Version, subscriptionVersion)
+	return r.load(on, key.storeName().Name, nil)
+}
+
+func (r *subscriptions) load(on *backend, prefix string, declared map[subscriptionKey]*subscription) error {
+	records, err := on.State(prefix)
+	if err != nil {
+		return errorOf(ErrUnavailable, "cannot read the subscriptions on backend %s: %w", on.name, err)
+	}
+	for key, value := range records {
+		if err := r.loadOne(on, value, declared); err != nil {
+			return fmt.Errorf("%s on backend %s: %w", key, on.name, err)
+		}
+	}
+	return nil
+}
+
+func (r *subscriptions) loadOne(on *backend, value []byte, declared map[subscriptionKey]*subscription) error {
+	var record subscriptionRecord
+	if err := decodeRecord(value, &record, &record.Version, subscriptionVersion); err != nil {
+		return err
 	}
 	wanted, err := parseSelector(record.Selector)
 	if err != nil {
 		return err
 	}
-	r.broker.stamps.after(record.Since)
 	key := subscriptionKey{record.ClientID, record.Name, true}
-	// An edited declaration changes what is collected from now on, and keeps the backlog.
-	sub := declared[key]
-	if sub == nil {
-		sub = &subscription{key: key, topic: Destination{Topic, record.Topic}, filter: wanted, shared: record.Shared}
+	if other := r.named[key]; other != nil {
+		return fmt.Errorf("durable subscription %q is on backend %s too", key.name, other.stored.backend.name)
 	}
-	sub.storeName, sub.since = storeName, record.Since
-	if err := r.openDurable(sub); err != nil {
+	r.broker.stamps.after(record.Since)
+	// An edited declaration changes what is collected from now on, and keeps the backlog.
+	sub := cmp.Or(declared[key], &subscription{key: key, topic: Destination{Topic, record.Topic}, filter: wanted, shared: record.Shared})
+	sub.since = record.Since
+	if err := r.openDurable(sub, on); err != nil {
 		return err
 	}
-	r.activate(sub)
+	sub.stored.inherit()
 	if sub.topic.Name != record.Topic || sub.filter.String() != record.Selector || sub.shared != record.Shared {
-		return r.save(sub)
+		return sub.save(on)
 	}
 	return nil
 }
 
-func (r *subscriptions) deleteOrphans(stores []Destination, records map[string][]byte) error {
-	for _, name := range stores {
-		if name.Kind != Private || !strings.HasPrefix(name.Name, subscriptionPrefix) || records[name.Name] != nil {
-			continue
-		}
-		store, err := r.broker.backend.Declare(name)
-		if err != nil {
-			return err
-		}
-		if err := store.Delete(); err != nil {
-			return err
+// targetNamed returns nil if no subscription has that store.
+func (r *subscriptions) targetNamed(name Destination) *target {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, sub := range r.named {
+		if sub.stored != nil && sub.stored.target.name == name {
+			return sub.stored.target
 		}
 	}
 	return nil

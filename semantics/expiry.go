@@ -1,23 +1,13 @@
 package semantics
 
-const (
-	firstSweepDelay = 2000
-	// A sweep reads the whole queue, so the next waits sweepRest times as long as
-	// it took, and at least minSweepGap milliseconds.
-	sweepRest   = 20
-	minSweepGap = 1000
-	// maxUnwrittenExpiries keeps a sweep from outrunning the backend.
-	maxUnwrittenExpiries = 16_384
-)
+// maxUnwrittenExpiries keeps a sweep from outrunning the backend.
+const maxUnwrittenExpiries = 16_384
 
 // expiry destroys the expired messages of a queue (§7.8). Lanes drop those that
-// they meet; a sweep finds those that no consumer comes for.
+// they meet; a sweep, which is a lane that wants nothing, finds those that no
+// consumer comes for.
 type expiry struct {
-	// earliest is when a waiting message may next expire; 0 is never.
-	earliest  int64
-	notBefore int64
 	sweep     *lane
-	startedAt int64
 	unwritten int
 	unlogged  int
 }
@@ -28,9 +18,6 @@ func (x *expiry) backedUp() bool { return x.unwritten >= maxUnwrittenExpiries }
 func (b *Broker) Expired() int64 { return b.expired.Load() }
 
 func (q *queue) expire(e *entry) {
-	if e.state == resting {
-		q.resting.count--
-	}
 	q.remove(e)
 	if q.buffer == nil {
 		q.changes.expired++
@@ -40,34 +27,28 @@ func (q *queue) expire(e *entry) {
 	q.broker.expired.Add(1)
 }
 
-func (q *queue) expectExpiry(at int64) {
-	x := &q.expiry
-	if at != 0 && q.buffer == nil && (x.earliest == 0 || at < x.earliest) {
-		x.earliest = at
-		q.wakeAt(max(at, x.notBefore))
+func (q *queue) expectExpiry(m *Message) {
+	if at := m.Expiration(); at != 0 && q.buffer == nil {
+		q.stored.expectExpiry(at)
 	}
 }
 
-func (q *queue) startSweep(now int64) {
-	x := &q.expiry
-	if x.earliest == 0 || x.sweep != nil {
-		return
+func (q *queue) startSweep() error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.ended == nil {
+		q.expiry.sweep = q.newLane(nil)
+		q.feed()
 	}
-	if at := max(x.earliest, x.notBefore); at > now {
-		q.wakeAt(at)
-		return
-	}
-	x.sweep, x.earliest, x.startedAt = &lane{unread: true}, 0, now
+	return q.ended
 }
 
-func (q *queue) finishSweep(now int64) {
-	x := &q.expiry
-	x.sweep, x.notBefore = nil, now+max(minSweepGap, sweepRest*(now-x.startedAt))
-	q.logExpired()
-	q.startSweep(now)
-}
-
-func (q *queue) logExpired() {
+// finishSweep with incomplete set has the sweep made again.
+func (q *queue) finishSweep(incomplete bool) {
+	if q.expiry.sweep != nil {
+		q.expiry.sweep = nil
+		q.stored.sweepEnded(incomplete)
+	}
 	if q.expiry.unlogged > 0 {
 		q.broker.log.Info("dropped expired messages", "destination", q.name.String(), "count", q.expiry.unlogged)
 		q.expiry.unlogged = 0

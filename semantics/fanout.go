@@ -47,6 +47,12 @@ func (f *fanout) deliver() {
 	}
 }
 
+func (f *fanout) awaitRoom(mustGoOn func() bool) {
+	for _, target := range f.targets {
+		target.queue.awaitRoom(mustGoOn)
+	}
+}
+
 func (f *fanout) appendQueues(dst []*queue) []*queue {
 	for _, target := range f.targets {
 		dst = append(dst, target.queue)

@@ -30,12 +30,9 @@ func (q *queue) Arrived(fresh []Entry) {
 	if q.ended != nil {
 		return
 	}
-	for i := range fresh {
-		q.expectExpiry(fresh[i].Message.Expiration())
-	}
 	now := nowMillis()
 	for _, l := range q.lanes {
-		l.unread = true
+		l.unread, l.behind = true, l.behind || l.consumers == 0
 		if len(fresh) == 0 || l.next < fresh[0].Position || l.consumers == 0 {
 			continue
 		}
@@ -55,15 +52,23 @@ func (q *queue) absorb(l *lane, stored *Entry, shared bool, now int64) {
 	}
 	l.next = stored.Position + 1
 	e, m := q.entries[stored.Position], stored.Message
-	switch {
-	case e != nil && e.state >= taken:
-	case m.expired(now):
+	if e != nil && e.state >= taken {
+		return
+	}
+	if expired := m.expired(now); expired || q.stored.doomed.take(m) {
 		if e == nil {
 			e = q.admit(&Entry{Handle: stored.Handle, Message: m.withoutBody()}, false)
 		}
-		q.expire(e)
+		if expired {
+			q.expire(e)
+		} else {
+			q.remove(e)
+		}
+		return
+	}
+	q.expectExpiry(m)
+	switch {
 	case l == q.expiry.sweep:
-		q.expectExpiry(m.Expiration())
 	case !l.filter.Matches(m):
 		l.misses++
 	case e == nil && stored.Attempts.RetryAt > now:
@@ -149,8 +154,12 @@ func (q *queue) absorbPage(l *lane, page Page, now int64) {
 		l.next, l.behind = page.Next, page.More
 		l.unread = l.unread || page.More
 	}
-	if l == q.expiry.sweep && !page.More {
-		q.finishSweep(now)
+	if page.More {
+		return
+	}
+	q.forgetDoomed(l)
+	if l == q.expiry.sweep {
+		q.finishSweep(false)
 	}
 }
 

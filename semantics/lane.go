@@ -35,6 +35,8 @@ type lane struct {
 	unread, behind bool
 	// misses counts the messages passed over since the lane was last empty.
 	misses int
+	// doomedGeneration is that of the queue's doomed messages when the lane began.
+	doomedGeneration uint64
 
 	// window has the first waiting messages, by priority; ahead has the rest, in order.
 	window heap[*entry]
@@ -127,9 +129,13 @@ func (q *queue) laneFor(wanted *filter) *lane {
 			return l
 		}
 	}
-	l := &lane{filter: wanted, unread: true, behind: true}
+	l := q.newLane(wanted)
 	q.lanes = append(q.lanes, l)
 	return l
+}
+
+func (q *queue) newLane(wanted *filter) *lane {
+	return &lane{filter: wanted, unread: true, behind: true, doomedGeneration: q.stored.doomed.generation.Load()}
 }
 
 func (q *queue) idleLane(l *lane) {

@@ -103,4 +103,5 @@ func (m *Message) detached() *Message {
 }
 
 func (m *Message) withoutBody() *Message         { return &Message{head: bytes.Clone(m.head)} }
+func (m *Message) withOwnHead() *Message         { return &Message{head: bytes.Clone(m.head), body: m.body} }
 func (m *Message) withBody(body []byte) *Message { return &Message{head: m.head, body: body} }

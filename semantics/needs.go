@@ -1,5 +1,7 @@
 package semantics
 
+import "slices"
+
 // Needs lists what a broker will ask of one backend, so that an administrator can
 // make it beforehand.
 type Needs struct {
@@ -13,4 +15,51 @@ type Needs struct {
 type Collection struct {
 	Name    Destination
 	Pattern Destination
+}
+
+// BackendKind is what NeedsOf must know of a backend that is not open.
+type BackendKind struct {
+	// Atomic is as in Traits, and Topics says that it is a TopicBackend.
+	Atomic, Topics bool
+}
+
+// NeedsOf lists the gateway's own stores on a backend, and those of the
+// destinations that the options name. kinds stands in for Options.Backends.
+func NeedsOf(options Options, backend string, kinds map[string]BackendKind) Needs {
+	var needs Needs
+	for _, seconds := range rungWaits {
+		needs.Stores = append(needs.Stores, rungName(seconds))
+	}
+	if needsJournal(kinds[backend].Atomic, len(kinds)) {
+		for slot := range journalSlots {
+			needs.Stores = append(needs.Stores, journalName(slot))
+		}
+	}
+	placed, seen := placement{options.Rules, options.DefaultBackend}, map[Destination]bool{}
+	add := func(d Destination) {
+		if !seen[d] && !d.IsPattern() && placed.backendOf(d) == backend && (d.Kind == Queue || d.Kind == Topic && kinds[backend].Topics) {
+			seen[d], needs.Stores = true, append(needs.Stores, d)
+		}
+	}
+	use := func(d Destination) {
+		add(d)
+		add(options.Rules.PolicyFor(d).DeadLetterOf(d))
+	}
+	for _, declared := range options.Declared {
+		use(declared.Destination)
+		if declared.Subscription == "" {
+			continue
+		}
+		key := declared.key()
+		if placed.backendOf(declared.Destination) == backend {
+			needs.Stores = append(needs.Stores, key.storeName())
+		}
+		if kinds[backend].Topics && slices.Contains(placed.backendsUnder(declared.Destination), backend) {
+			needs.Collections = append(needs.Collections, Collection{key.feedName(), declared.Destination})
+		}
+	}
+	for _, rule := range options.Rules {
+		use(rule.Match)
+	}
+	return needs
 }

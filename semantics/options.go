@@ -4,9 +4,11 @@ import "log/slog"
 
 // Options configure a Broker.
 type Options struct {
-	// Backend holds the messages. Its owner closes it, after the Broker.
-	Backend Backend
-	Rules   Rules
+	// Backends hold the messages, by name. Their owner closes them, after the Broker.
+	Backends map[string]Backend
+	// DefaultBackend holds what no rule places.
+	DefaultBackend string
+	Rules          Rules
 	// Declared is made at start, so that it collects before its first consumer.
 	Declared []Declaration
 	// DeclaredOnly refuses a destination that is neither declared nor the
@@ -23,6 +25,8 @@ type Declaration struct {
 	Subscription string
 	Selector     string
 }
+
+func (d Declaration) key() subscriptionKey { return subscriptionKey{"", d.Subscription, true} }
 
 // Limits bound what clients can make the gateway hold.
 type Limits struct {

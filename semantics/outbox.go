@@ -56,7 +56,7 @@ type Ending struct {
 // Outbox is what a session has for its client, in order. One goroutine of the
 // front end empties it, beside the one that calls the session.
 type Outbox struct {
-	ready     chan struct{}
+	ready     signal
 	interrupt func()
 
 	mu           sync.Mutex
@@ -71,7 +71,7 @@ type Outbox struct {
 }
 
 func newOutbox(interrupt func()) *Outbox {
-	o := &Outbox{ready: make(chan struct{}, 1), interrupt: interrupt}
+	o := &Outbox{ready: newSignal(), interrupt: interrupt}
 	o.changed.L = &o.mu
 	return o
 }
@@ -131,14 +131,7 @@ func (o *Outbox) pushReceipts(events []Event, bytes int) {
 	if !o.abandoned {
 		o.events = append(o.events, events...)
 		o.receiptBytes += bytes
-		o.signal()
-	}
-}
-
-func (o *Outbox) signal() {
-	select {
-	case o.ready <- struct{}{}:
-	default:
+		o.ready.send()
 	}
 }
 
@@ -202,5 +195,5 @@ func (o *Outbox) end(ending Ending) {
 	if o.ending = o.failure; o.ending == nil {
 		o.ending = &ending
 	}
-	o.signal()
+	o.ready.send()
 }

@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"errors"
+	"slices"
 	"sync"
 )
 
@@ -23,7 +24,8 @@ type pipeline struct {
 
 	// Whoever set running owns these.
 	current []*work
-	merged  Batch
+	merged  plan
+	sole    *backend
 	failure error
 	done    func(error)
 }
@@ -32,21 +34,10 @@ func newPipeline(broker *Broker, outbox *Outbox) *pipeline {
 	p := &pipeline{broker: broker, outbox: outbox}
 	p.progress.L = &p.mu
 	p.done = func(err error) {
-		p.finish(backendError(err))
+		p.finish(err == nil, p.sole.explain(err))
 		p.run()
 	}
 	return p
-}
-
-func backendError(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, ErrRefused):
-		return errorOf(ErrUnavailable, "%w", err)
-	default:
-		return errorOf(ErrUnavailable, "what was not confirmed may or may not be stored: %w", err)
-	}
 }
 
 func (p *pipeline) submit(w *work) {
@@ -64,13 +55,34 @@ func (p *pipeline) submit(w *work) {
 
 func (p *pipeline) run() {
 	for p.takeWaiting() {
-		batch := p.batch()
-		if p.failure == nil && (len(batch.Sends) > 0 || len(batch.Acks) > 0 || batch.SyncAcks) {
-			p.broker.backend.Apply(batch, p.done)
-			return
+		plan := p.plan()
+		switch journal := plan.journal(); {
+		case p.failure != nil || len(plan.parts) == 0:
+			p.finish(p.failure == nil, p.failure)
+			continue
+		case journal == nil && len(plan.parts) == 1:
+			p.sole = plan.parts[0].backend
+			p.sole.Apply(plan.soleBatch(), p.done)
+		default:
+			go func() {
+				p.finish(p.applyInSteps(plan, journal))
+				p.run()
+			}()
 		}
-		p.finish(p.failure)
+		return
 	}
+}
+
+func (p *pipeline) applyInSteps(plan *plan, journal *journal) (committed bool, err error) {
+	if journal == nil {
+		err = plan.apply()
+		return err == nil, err
+	}
+	var settled []settlement
+	for _, w := range p.current {
+		settled = append(settled, w.settled...)
+	}
+	return journal.commit(plan, settled)
 }
 
 func (p *pipeline) takeWaiting() bool {
@@ -89,30 +101,36 @@ func (p *pipeline) takeWaiting() bool {
 	return p.running
 }
 
-func (p *pipeline) batch() *Batch {
+func (p *pipeline) plan() *plan {
 	if len(p.current) == 1 {
-		return &p.current[0].batch
+		return &p.current[0].plan
 	}
-	all := &p.merged
 	for _, w := range p.current {
-		all.Sends = append(all.Sends, w.batch.Sends...)
-		all.Acks = append(all.Acks, w.batch.Acks...)
-		all.Atomic = all.Atomic || w.batch.Atomic
-		all.Sync = all.Sync || w.batch.Sync
-		all.SyncAcks = all.SyncAcks || w.batch.SyncAcks
+		p.merged.merge(&w.plan)
 	}
-	return all
+	return &p.merged
 }
 
-func (p *pipeline) finish(err error) {
-	p.merged = Batch{Sends: emptied(p.merged.Sends), Acks: emptied(p.merged.Acks)}
+// finish may have an error and yet be committed, if the journal has the work.
+func (p *pipeline) finish(committed bool, err error) {
+	p.merged.reset()
+	untried := p.failure != nil
 	for _, w := range p.current {
-		if err != nil {
-			unsettle(w.settled)
+		if !committed {
+			if untried || errors.Is(err, ErrRefused) {
+				unsettle(w.settled)
+			} else if len(w.settled) > 0 {
+				go resolve(slices.Clone(w.settled))
+			}
 			p.fail(err, w)
 			continue
 		}
-		w.fanout.deliver()
+		w.stored()
+		if err != nil {
+			forEachQueue(w.settled, (*queue).remove)
+			p.fail(err, w)
+			continue
+		}
 		for _, q := range w.relied {
 			if lost := q.lost(); lost != nil {
 				p.fail(lost, w)

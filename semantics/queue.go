@@ -16,11 +16,11 @@ type queue struct {
 	name         Destination
 	subscription string
 	policy       Policy
-	// stores has the one store as a Send wants it, or is nil.
-	stores []Store
-	source Source
-	// buffer stands in for the store of a non-durable subscription.
-	buffer *buffer
+	// A queue has either a claim on a store or, for a non-durable subscription, a buffer.
+	stored  *storedQueue
+	source  Source
+	buffer  *buffer
+	closing sync.Once
 
 	mu        sync.Mutex
 	consumers []*Consumer
@@ -39,25 +39,9 @@ type queue struct {
 	inTransactions int
 	alarm          *time.Timer
 	alarmAt        int64
+	releaseAt      int64
 	// ended is why the queue serves no more.
 	ended error
-}
-
-func (b *Broker) newStoredQueue(name Destination, subscription string, store Store) (*queue, error) {
-	q := &queue{
-		broker: b, name: name, subscription: subscription, policy: b.rules.PolicyFor(name),
-		stores: []Store{store}, entries: map[Position]*entry{},
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	source, err := store.Open(q)
-	if err != nil {
-		return nil, errorOf(ErrUnavailable, "cannot open %s: %w", name, err)
-	}
-	q.source = source
-	// What an earlier run left may expire at any time, which only a sweep can tell.
-	q.expectExpiry(nowMillis() + firstSweepDelay)
-	return q, nil
 }
 
 func (q *queue) attach(c *Consumer, wanted *filter) error {
@@ -81,6 +65,7 @@ func (q *queue) detach(c *Consumer) {
 	q.consumers = slices.Delete(q.consumers, last, last+1)
 	if c.lane.consumers--; c.lane.consumers == 0 && q.buffer == nil {
 		q.idleLane(c.lane)
+		q.noteIdle(c.lane.idleSince)
 	}
 }
 
@@ -160,28 +145,39 @@ func (q *queue) ring() {
 		q.checkStall(now)
 	} else {
 		q.dropIdleLanes(now)
-		q.startSweep(now)
 		q.resumeFeeding(now)
+		q.releaseIfIdle(now)
 	}
 	q.advance()
 }
 
-// Lost implements Watcher.
+// Lost implements Watcher. The next consumer claims the store again.
 func (q *queue) Lost(cause error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.end(errorOf(ErrUnavailable, "%s was lost: %w", q.name, cause))
+	q.end(errorOf(ErrUnavailable, "the claim on %s was lost: %w", q.name, cause))
+	if q.source != nil {
+		go q.close(cause)
+	}
 }
 
-// close ends the queue and gives up its claim.
+// close ends the queue, and returns once its claim has been given up.
 func (q *queue) close(cause error) {
 	q.mu.Lock()
 	q.end(cause)
 	q.mu.Unlock()
 	if q.source != nil {
-		q.feeder.running.Wait()
-		q.source.Close()
+		q.closing.Do(func() {
+			q.feeder.running.Wait()
+			q.source.Close()
+		})
 	}
+}
+
+func (q *queue) isOpen() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.ended == nil
 }
 
 // end fails the consumers, and frees what the queue holds in memory.
@@ -190,7 +186,7 @@ func (q *queue) end(cause error) {
 		return
 	}
 	q.applyChanges()
-	q.logExpired()
+	q.finishSweep(true)
 	q.ended = cause
 	if q.alarm != nil {
 		q.alarm.Stop()

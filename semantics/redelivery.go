@@ -22,7 +22,7 @@ func (q *queue) giveBack(e *entry, now int64) {
 		q.expire(e)
 		return
 	}
-	q.expectExpiry(e.message.Expiration())
+	q.expectExpiry(e.message)
 	if e.attempts != (Attempts{}) {
 		q.mark(e)
 	}

@@ -3,11 +3,14 @@ package semantics
 import (
 	"encoding/binary"
 	"fmt"
-	"sync/atomic"
 )
 
 // rungWaits are the waits of the ladder, in seconds. The stores are named by them.
 var rungWaits = [...]int64{0, 1, 4, 16, 64, 256, 1024, 4096, 16384, 65536, 262144}
+
+func rungName(seconds int64) Destination {
+	return Destination{Private, fmt.Sprintf("delay.%ds", seconds)}
+}
 
 // schedule is the part of a delayed message's head that the scheduler keeps: when
 // it leaves its rung, and the stamp of its send.
@@ -15,7 +18,16 @@ type schedule []byte
 
 var blankSchedule [16]byte
 
-func (m *Message) schedule() schedule { return m.field(fieldSchedule) }
+// schedule is nil if the message was not delayed.
+func (m *Message) schedule() schedule {
+	if m.deliveryTime() == 0 {
+		return nil
+	}
+	if s := m.field(fieldSchedule); len(s) == len(blankSchedule) {
+		return s
+	}
+	return nil
+}
 
 func (s schedule) leavesAt() int64      { return int64(binary.LittleEndian.Uint64(s)) }
 func (s schedule) sentAt() int64        { return int64(binary.LittleEndian.Uint64(s[8:])) }
@@ -25,60 +37,25 @@ func (s schedule) setSentAt(at int64)   { binary.LittleEndian.PutUint64(s[8:], u
 // rung is a store in which every message waits equally long. They therefore leave
 // in the order that they came, and only the first need be in memory.
 type rung struct {
+	tap
 	waitMillis int64
-	stores     []Store
-	source     Source
-	wake       func()
-	unread     atomic.Bool
 
-	next  Position
+	// first was read through from.
 	first []Entry
+	from  *reading
 }
-
-func openRung(backend Backend, seconds int64, wake func()) (*rung, error) {
-	store, err := backend.Declare(Destination{Private, fmt.Sprintf("delay.%ds", seconds)})
-	if err != nil {
-		return nil, err
-	}
-	r := &rung{waitMillis: seconds * 1000, stores: []Store{store}, wake: wake}
-	r.unread.Store(true)
-	r.source, err = store.Open(r)
-	return r, err
-}
-
-// Arrived implements Watcher.
-func (r *rung) Arrived([]Entry) {
-	r.unread.Store(true)
-	r.wake()
-}
-
-// Lost implements Watcher. The next Read reports the cause.
-func (r *rung) Lost(error) { r.Arrived(nil) }
 
 // head returns the message that leaves next, or nil.
 func (r *rung) head() (*Entry, error) {
-	for len(r.first) == 0 {
-		if r.first = nil; !r.unread.Swap(false) {
-			return nil, nil
-		}
-		page, err := r.source.Read(r.next, pageBytes)
-		if err != nil {
+	if current := r.current.Load(); len(r.first) == 0 || r.from != current {
+		var err error
+		r.from = current
+		if r.first, err = current.read(); len(r.first) == 0 {
 			return nil, err
 		}
-		for _, entry := range page.Entries {
-			if len(entry.Message.schedule()) != len(blankSchedule) {
-				return nil, errDamagedHead
-			}
-		}
-		if r.first, r.next = page.Entries, page.Next; page.More {
-			r.unread.Store(true)
-		}
+	}
+	if r.first[0].Message.schedule() == nil {
+		return nil, fmt.Errorf("%s has a message that is not a delayed one", r.name.Name)
 	}
 	return &r.first[0], nil
-}
-
-// rewind forgets what has been read.
-func (r *rung) rewind() {
-	r.next, r.first = 0, nil
-	r.unread.Store(true)
 }

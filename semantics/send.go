@@ -2,12 +2,46 @@ package semantics
 
 import "math"
 
-// route is a destination that has been checked for sending.
+// route is where the messages for one destination go.
 type route struct {
-	to   Destination
-	name []byte
-	// queue is nil for a topic.
-	queue *queue
+	to      Destination
+	name    []byte
+	backend *backend
+	// target is nil for a topic that only the gateway knows.
+	target *target
+}
+
+func (b *Broker) routeTo(to Destination) (r route, err error) {
+	r = route{to: to, name: []byte(to.Name)}
+	if to.Kind == Queue {
+		q, err := b.queue(to)
+		if err != nil {
+			return route{}, err
+		}
+		r.backend, r.target = q.backend, q.target
+	} else if r.backend = b.backendOf(to); r.backend.topics != nil {
+		if r.target, err = r.backend.declare(to); err != nil {
+			return route{}, err
+		}
+	}
+	return r, nil
+}
+
+// lead makes r the route of m, and checks that m can take it.
+func (r *route) lead(b *Broker, m *Message) (err error) {
+	if to := m.destination(); r.backend == nil || r.to != to {
+		if *r, err = b.routeTo(to); err != nil {
+			return err
+		}
+	}
+	return r.accepts(m)
+}
+
+func (r *route) accepts(m *Message) error {
+	if r.target == nil {
+		return nil
+	}
+	return r.target.accepts(m)
 }
 
 // DeliveryTimeAfter returns the first millisecond that is certainly delay
@@ -31,14 +65,40 @@ func (s *Session) Send(to Destination, draft *Draft, tx *Transaction) error {
 	if draft.Priority > MaxPriority {
 		return errorOf(ErrInvalid, "priority %d is not between 0 and %d", draft.Priority, MaxPriority)
 	}
-	if to != s.route.to || s.route.name == nil {
-		route, err := s.broker.routeTo(to)
-		if err != nil {
-			return err
-		}
-		s.route = route
+	if err := s.aimAt(to); err != nil {
+		return err
 	}
-	draft.DestinationKind, draft.DestinationName = to.Kind, s.route.name
+	m := s.complete(draft)
+	err := s.route.accepts(m)
+	if err == nil && draft.schedule != nil {
+		err = s.route.backend.scheduler.rungs[0].accepts(m)
+	}
+	switch {
+	case err != nil:
+		return err
+	case tx != nil:
+		return tx.addSend(s.route, m)
+	}
+	s.launch(&s.route, m)
+	return nil
+}
+
+func (s *Session) aimAt(to Destination) (err error) {
+	if to == s.route.to && s.route.backend != nil {
+		return nil
+	}
+	if to.IsPattern() {
+		return errorOf(ErrInvalid, "cannot send to %s: it has a wildcard", to)
+	}
+	if err := s.broker.declared.check(to); err != nil {
+		return err
+	}
+	s.route, err = s.broker.routeTo(to)
+	return err
+}
+
+func (s *Session) complete(draft *Draft) *Message {
+	draft.DestinationKind, draft.DestinationName = s.route.to.Kind, s.route.name
 	if draft.ID == nil {
 		draft.ID = s.ids.next()
 	}
@@ -49,35 +109,18 @@ func (s *Session) Send(to Destination, draft *Draft, tx *Transaction) error {
 	if draft.DeliveryTime > s.Now() {
 		draft.schedule = blankSchedule[:]
 	}
-	if tx != nil {
-		return tx.addSend(s.route, draft.Message())
-	}
-	s.forward(&s.route, draft.Message())
-	return nil
+	return draft.Message()
 }
 
-// forward starts a message on its way.
-func (s *Session) forward(r *route, m *Message) {
-	switch w := s.currentWork(); {
-	case m.deliveryTime() > s.Now() && m.schedule() != nil:
-		s.broker.scheduler.park(w, m, s.Now())
-	case r.queue != nil:
-		w.store(Send{Message: m, To: r.queue.stores})
-	default:
-		w.publish(&s.broker.topics, r.to.Name, m, math.MaxInt64, false)
+// launch starts a new message on its way.
+func (s *Session) launch(r *route, m *Message) {
+	w := s.currentWork()
+	if schedule := m.schedule(); schedule != nil {
+		schedule.setSentAt(s.broker.stamps.next())
+		if m.deliveryTime() > s.Now() {
+			r.backend.scheduler.climb(w, m, s.Now(), m.deliveryTime(), false)
+			return
+		}
 	}
-}
-
-func (b *Broker) routeTo(to Destination) (r route, err error) {
-	if to.IsPattern() {
-		return r, errorOf(ErrInvalid, "cannot send to %s: it has a wildcard", to)
-	}
-	if err := b.declared.check(to); err != nil {
-		return r, err
-	}
-	r = route{to: to, name: []byte(to.Name)}
-	if to.Kind == Queue {
-		r.queue, err = b.queue(to)
-	}
-	return r, err
+	w.forward(s.broker, r, m, false)
 }

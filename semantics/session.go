@@ -100,8 +100,8 @@ func (s *Session) Confirm(receipt []byte) {
 	if len(s.unsynced) > 0 {
 		for q := range s.unsynced {
 			w.relied = append(w.relied, q)
+			w.plan.on(q.stored.backend).batch.SyncAcks = true
 		}
-		w.batch.SyncAcks = true
 		clear(s.unsynced)
 	}
 }

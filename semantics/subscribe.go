@@ -45,6 +45,11 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 	s.lastSerial++
 	c := &Consumer{Label: spec.Label, session: s, serial: s.lastSerial, mode: spec.Mode, prefetch: spec.Prefetch}
 	if spec.From.Kind == Topic {
+		if len(b.topicBackendsUnder(spec.From)) > 0 {
+			// The session's earlier sends must reach their topics before the subscription does.
+			s.submit()
+			s.pipeline.awaitIdle()
+		}
 		err = b.subscriptions.join(c, spec, wanted)
 	} else {
 		err = b.consumeQueue(c, spec.From, wanted)

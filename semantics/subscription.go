@@ -16,15 +16,34 @@ type subscription struct {
 	topic  Destination
 	filter *filter
 	shared bool
-	// since is the stamp of its creation. It skips delayed messages sent before that.
+	// since is the stamp of its creation.
 	since int64
-	queue *queue
-	// storeName is that of a durable subscription's private store.
-	storeName string
+
+	// A durable subscription has these,
+	stored *storedQueue
+	pumps  []*pump
+	// and any other has these.
+	buffered   *queue
+	followings []*following
 
 	// The registry's lock guards these.
 	consumers int
 	declared  bool
+}
+
+// predates reports whether the subscription is old enough for a message. A delayed one
+// is published when it is due, for those that existed when it was sent (§7.9).
+func (sub *subscription) predates(m *Message) bool {
+	schedule := m.schedule()
+	return schedule == nil || m.audienceWhenDue() || sub.since <= schedule.sentAt()
+}
+
+func (sub *subscription) attach(c *Consumer) error {
+	c.subscription = sub
+	if sub.stored != nil {
+		return sub.stored.attach(c, nil)
+	}
+	return sub.buffered.attach(c, nil)
 }
 
 // subscriptions is the registry of named subscriptions.
@@ -40,9 +59,14 @@ var errSubscriptionEnded = errorOf(ErrNotFound, "the subscription has ended")
 func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) error {
 	asked := &subscription{topic: spec.From, filter: wanted, shared: spec.Shared}
 	if !spec.Durable && !spec.Shared {
-		r.startBuffered(asked)
-		c.subscription = asked
-		return asked.queue.attach(c, nil)
+		if err := r.startBuffered(asked); err != nil {
+			return err
+		}
+		err := asked.attach(c)
+		if err != nil {
+			r.stopBuffered(asked)
+		}
+		return err
 	}
 	if err := checkName("subscription name", spec.Subscription); err != nil {
 		return err
@@ -50,16 +74,18 @@ func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) err
 	asked.key = subscriptionKey{c.session.clientID, spec.Subscription, spec.Durable}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if err := r.discover(asked.key, r.broker.backendOf(spec.From)); err != nil {
+		return err
+	}
 	sub, err := r.resolve(asked)
 	if err != nil {
 		return err
 	}
-	if err := sub.queue.attach(c, nil); err != nil {
-		return err
-	}
 	sub.consumers++
-	c.subscription = sub
-	return nil
+	if err = sub.attach(c); err != nil {
+		r.leaveNamed(sub)
+	}
+	return err
 }
 
 // resolve applies §8.3.2 to §8.3.4 to a request for a named subscription.
@@ -96,33 +122,58 @@ func (r *subscriptions) create(sub *subscription) error {
 	if sub.key.durable {
 		return r.createDurable(sub)
 	}
-	r.startBuffered(sub)
-	r.named[sub.key] = sub
+	err := r.startBuffered(sub)
+	if err == nil {
+		r.named[sub.key] = sub
+	}
+	return err
+}
+
+func (r *subscriptions) startBuffered(sub *subscription) error {
+	b := r.broker
+	sub.buffered, sub.since = b.newBufferedQueue(sub.topic, sub.key.name), b.stamps.next()
+	b.topics.add(sub)
+	for _, on := range b.topicBackendsUnder(sub.topic) {
+		if err := b.followings.join(sub, on); err != nil {
+			r.stopBuffered(sub)
+			return err
+		}
+	}
 	return nil
 }
 
-func (r *subscriptions) startBuffered(sub *subscription) {
-	sub.queue, sub.since = r.broker.newBufferedQueue(sub.topic, sub.key.name), r.broker.stamps.next()
-	r.broker.topics.add(sub)
+func (r *subscriptions) stopBuffered(sub *subscription) {
+	r.broker.topics.remove(sub)
+	sub.buffered.close(errSubscriptionEnded)
+	r.broker.followings.leave(sub)
 }
 
 // leave ends a non-durable subscription with its last consumer.
 func (r *subscriptions) leave(sub *subscription) {
-	if sub.key.name != "" {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if sub.consumers--; sub.consumers > 0 || sub.key.durable {
-			return
-		}
-		delete(r.named, sub.key)
+	if sub.key.name == "" {
+		r.stopBuffered(sub)
+		return
 	}
-	r.broker.topics.remove(sub)
-	sub.queue.close(errSubscriptionEnded)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.leaveNamed(sub)
+}
+
+func (r *subscriptions) leaveNamed(sub *subscription) {
+	if sub.consumers--; sub.consumers == 0 && !sub.key.durable {
+		delete(r.named, sub.key)
+		r.stopBuffered(sub)
+	}
 }
 
 func (r *subscriptions) delete(key subscriptionKey) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	for _, on := range r.broker.backends {
+		if err := r.discover(key, on); err != nil {
+			return err
+		}
+	}
 	switch sub := r.named[key]; {
 	case sub == nil && key.clientID == "":
 		return errorOf(ErrNotFound, "there is no durable subscription %.80q without a client id", key.name)

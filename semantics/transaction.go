@@ -4,7 +4,7 @@ package semantics
 const answerOverhead = 64
 
 // Transaction gathers sends and outcomes in memory. Nothing of it reaches the
-// backend or another client before Commit, which stores it as one atomic batch (§6.2.7).
+// backend or another client before Commit, which stores all of it or none (§6.2.7).
 type Transaction struct {
 	memory  *memory
 	sends   []heldSend
@@ -58,9 +58,10 @@ func (tx *Transaction) grow(bytes int64) error {
 
 // Commit applies all of a transaction, or none.
 func (s *Session) Commit(tx *Transaction) {
-	s.currentWork().batch.Atomic = true
+	plan := &s.currentWork().plan
+	plan.atomic, plan.transactional = true, true
 	for i := range tx.sends {
-		s.forward(&tx.sends[i].route, tx.sends[i].message)
+		s.launch(&tx.sends[i].route, tx.sends[i].message)
 	}
 	var dead []*deadLetter
 	s.conclude(tx, func(c *Consumer, answers []heldAnswer) {

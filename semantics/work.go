@@ -1,13 +1,17 @@
 package semantics
 
-import "sync"
+import (
+	"errors"
+	"sync"
+)
 
-// work is what a session has gathered since its last flush: one batch for the
-// backend, and all that follows once the batch is stored.
+// work is what a session has gathered since its last flush: a plan for the
+// backends, and all that follows once that is stored.
 type work struct {
-	batch   Batch
-	settled []settlement
-	fanout  fanout
+	plan     plan
+	settled  []settlement
+	fanout   fanout
+	expiring []expiring
 	// relied are the queues whose own changes the receipts vouch for.
 	relied   []*queue
 	receipts []Event
@@ -17,14 +21,13 @@ type work struct {
 	starting     []*Consumer
 	bytes        int64
 
-	stores  []Store
 	matches []*subscription
 }
 
-// settlement is a taken message that leaves its queue with the batch.
-type settlement struct {
-	queue *queue
-	entry *entry
+// expiring is a queue that the plan gives a message with an expiration.
+type expiring struct {
+	queue *storedQueue
+	at    int64
 }
 
 var works = sync.Pool{New: func() any { return new(work) }}
@@ -32,41 +35,53 @@ var works = sync.Pool{New: func() any { return new(work) }}
 func newWork() *work { return works.Get().(*work) }
 
 func (w *work) recycle() {
+	w.plan.reset()
 	w.fanout.reset()
 	*w = work{
-		batch:    Batch{Sends: emptied(w.batch.Sends), Acks: emptied(w.batch.Acks)},
+		plan:     w.plan,
+		expiring: emptied(w.expiring),
 		settled:  emptied(w.settled),
 		fanout:   w.fanout,
 		relied:   emptied(w.relied),
 		receipts: emptied(w.receipts),
 		// Only the unused tail of the text goes on.
 		receiptText: w.receiptText[len(w.receiptText):],
-		stores:      emptied(w.stores),
 		matches:     w.matches,
 	}
 	works.Put(w)
 }
 
-func (w *work) store(send Send) {
-	w.batch.Sends = append(w.batch.Sends, send)
-	w.batch.Sync = w.batch.Sync || send.Message.Persistent()
-	w.bytes += send.Message.footprint() * int64(len(send.To))
+func (w *work) put(m *Message, to *target, moved bool) {
+	w.plan.send(m, to, moved)
+	w.bytes += m.footprint()
+	if at := m.Expiration(); at != 0 && to.queue != nil {
+		w.expiring = append(w.expiring, expiring{to.queue, at})
+	}
 }
 
-// publish gives a copy to each matching subscription that is older than sentAt
-// (§4.2.2, §7.9). Those with no store get theirs when the batch is done, so that
-// no subscriber sees part of a transaction that then fails.
-func (w *work) publish(topics *topicTree, topic string, m *Message, sentAt int64, moved bool) {
-	w.matches = topics.appendMatches(w.matches, topic, m)
+// forward sends a message that is due to its destination.
+func (w *work) forward(b *Broker, r *route, m *Message, moved bool) {
+	if r.target != nil {
+		w.put(m, r.target, moved)
+		return
+	}
+	w.matches = b.topics.appendMatches(w.matches, r.to.Name, m)
+	w.copyToMatches(m, moved)
+}
+
+// copyToMatches gives each matching subscription its copy (§4.2.2). Those with no
+// store get theirs when the plan is done, so that no subscriber sees part of a
+// transaction that then fails.
+func (w *work) copyToMatches(m *Message, moved bool) {
 	m.shared = len(w.matches) > 1
-	first, buffered := len(w.stores), 0
+	buffered, delayed := 0, m.schedule() != nil
 	for _, sub := range w.matches {
 		switch {
-		case sub.since > sentAt && !m.audienceWhenDue():
-		case sub.queue.buffer == nil:
-			w.stores = append(w.stores, sub.queue.stores...)
+		case delayed && !sub.predates(m):
+		case sub.stored != nil:
+			w.put(m, sub.stored.target, moved)
 		default:
-			w.fanout.add(buffered, sub.queue, sharedCopy{m, entryOverhead + m.footprint()/int64(len(w.matches))})
+			w.fanout.add(buffered, sub.buffered, sharedCopy{m, entryOverhead + m.footprint()/int64(len(w.matches))})
 			buffered++
 		}
 	}
@@ -74,9 +89,27 @@ func (w *work) publish(topics *topicTree, topic string, m *Message, sentAt int64
 	if buffered > 0 {
 		w.bytes += m.footprint() + int64(buffered)*16
 	}
-	if to := w.stores[first:]; len(to) > 0 {
-		w.store(Send{Message: m, To: to, Moved: moved})
+}
+
+// stored does what follows the storing of the plan's sends.
+func (w *work) stored() {
+	w.fanout.deliver()
+	for _, x := range w.expiring {
+		x.queue.expectExpiry(x.at)
 	}
+}
+
+// applyNow stores the work of the broker's own, which moves messages, and waits.
+func (w *work) applyNow() error {
+	w.plan.atomic = true
+	err := w.plan.apply()
+	if err == nil {
+		w.stored()
+	} else if !errors.Is(err, ErrRefused) {
+		// The caller reads its stores again, and they must by then show what happened.
+		_ = w.plan.applyEach(func(b *Batch) Batch { return Batch{SyncAcks: len(b.Acks) > 0} })
+	}
+	return err
 }
 
 func (w *work) addReceipt(receipt []byte) {
@@ -87,23 +120,4 @@ func (w *work) addReceipt(receipt []byte) {
 	w.receiptText = append(w.receiptText, receipt...)
 	w.receipts = append(w.receipts, Event{Receipt: w.receiptText[start:]})
 	w.receiptBytes += len(receipt) + receiptOverhead
-}
-
-// forEachQueue calls do under the lock of each run of settlements in one queue.
-func forEachQueue(settlements []settlement, do func(*queue, *entry)) {
-	for len(settlements) > 0 {
-		q := settlements[0].queue
-		q.mu.Lock()
-		for ; len(settlements) > 0 && settlements[0].queue == q; settlements = settlements[1:] {
-			do(q, settlements[0].entry)
-		}
-		q.advance()
-		q.mu.Unlock()
-	}
-}
-
-// unsettle returns messages whose acknowledgement was not stored.
-func unsettle(settlements []settlement) {
-	now := nowMillis()
-	forEachQueue(settlements, func(q *queue, e *entry) { q.giveBack(e, now) })
 }

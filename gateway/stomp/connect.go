@@ -45,6 +45,11 @@ func (c *connection) connect(w *writer) error {
 			return err
 		}
 	}
+	if check := c.server.authenticate; check != nil {
+		if err := check(string(f.Get("login")), string(f.Get("passcode"))); err != nil {
+			return err
+		}
+	}
 	c.session, err = c.server.broker.Connect(semantics.Client{ID: string(f.Get("client-id")), Interrupt: c.interrupt})
 	if err != nil {
 		return err

@@ -62,8 +62,7 @@ func (r *renderer) appendMessageHeaders(out []byte, version frame.Version, m *se
 	}
 	for i := range d.Properties {
 		p := &d.Properties[i]
-		// A 1.0 client trims names, and must not take " content-length" for the real one.
-		if version == frame.V10 && sendSpellings[string(bytes.TrimSpace(p.Name))].role != property {
+		if clashes(d, p.Name) {
 			continue
 		}
 		r.scratch = p.Value.AppendText(r.scratch[:0])
@@ -77,4 +76,23 @@ func appendIfPresent(out []byte, version frame.Version, name string, value []byt
 		return out
 	}
 	return frame.AppendHeader(out, version, name, value)
+}
+
+// clashes reports whether a property, such as one from a backend's native client,
+// would pass for a header that the gateway sets. Some clients trim names.
+func clashes(d *semantics.Draft, name []byte) bool {
+	switch sendSpellings[string(bytes.TrimSpace(name))].role {
+	case ignored, destination, contentLength, persistent, priority, timestamp, expiresAt:
+		return true
+	case correlationID:
+		return d.CorrelationID != nil
+	case replyTo:
+		return d.ReplyTo != nil
+	case messageType:
+		return d.Type != nil
+	case contentType:
+		return d.ContentType != nil
+	default:
+		return false
+	}
 }

@@ -24,14 +24,17 @@ const (
 type Options struct {
 	// Version is the gateway's own, for the server header.
 	Version string
-	Log     *slog.Logger
+	// Authenticate refuses a login with an error, which the client is told. Nil accepts all.
+	Authenticate func(login, password string) error
+	Log          *slog.Logger
 }
 
 // Server serves STOMP connections.
 type Server struct {
-	broker *semantics.Broker
-	banner string
-	log    *slog.Logger
+	broker       *semantics.Broker
+	banner       string
+	authenticate func(login, password string) error
+	log          *slog.Logger
 
 	mu          sync.Mutex
 	stopped     bool
@@ -43,7 +46,7 @@ type Server struct {
 // NewServer returns a server for the broker.
 func NewServer(broker *semantics.Broker, options Options) *Server {
 	return &Server{
-		broker: broker,
+		broker: broker, authenticate: options.Authenticate,
 		// Some clients offer durable subscriptions only to a server whose name they know.
 		banner:      "jmsgate/" + cmp.Or(options.Version, "dev") + " (ActiveMQ compatible)",
 		log:         cmp.Or(options.Log, slog.Default()),

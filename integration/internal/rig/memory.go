@@ -67,9 +67,9 @@ func (m *InMemory) assemble(yaml string) (instance, error) {
 		return nil, err
 	}
 	m.Faults = &FaultyBackend{Backend: backend}
-	options := semantics.Options{Backend: m.Faults, Declared: cfg.Declared, DeclaredOnly: !cfg.AutoCreate, Limits: cfg.Limits, Log: quiet}
-	for _, rule := range cfg.Rules {
-		options.Rules = append(options.Rules, rule.Rule)
+	options := semantics.Options{
+		Backends: map[string]semantics.Backend{cfg.DefaultBackend: m.Faults}, DefaultBackend: cfg.DefaultBackend,
+		Rules: cfg.BrokerRules(), Declared: cfg.Declared, DeclaredOnly: !cfg.AutoCreate, Limits: cfg.Limits, Log: quiet,
 	}
 	if m.Broker, err = semantics.Start(options); err != nil {
 		return nil, errors.Join(err, backend.Close())

@@ -1,0 +1,126 @@
+package semantics
+
+import (
+	"sync"
+
+	"jmsgate/semantics/selector"
+)
+
+// followings are the running Follows, one for each backend and pattern that has
+// non-durable subscribers.
+type followings struct {
+	// mu is held while a Follow starts.
+	mu      sync.Mutex
+	running map[followKey]*following
+}
+
+type followKey struct {
+	backend *backend
+	pattern Destination
+}
+
+// following feeds non-durable subscriptions from a backend's own topics.
+type following struct {
+	key      followKey
+	follower Follower
+	// users is guarded by followings.mu.
+	users int
+
+	mu      sync.RWMutex
+	index   selector.Index[*subscription]
+	members map[*subscription]struct{}
+	failure error
+}
+
+// join has a subscription get what is published from now on, and nothing older.
+func (fs *followings) join(sub *subscription, on *backend) error {
+	f, fresh, err := fs.use(followKey{on, sub.topic})
+	if err == nil {
+		sub.followings = append(sub.followings, f)
+		if !fresh {
+			err = f.follower.CatchUp()
+		}
+	}
+	if err == nil {
+		err = f.add(sub)
+	}
+	if err != nil {
+		return errorOf(ErrUnavailable, "cannot follow %s on backend %s: %w", sub.topic, on.name, err)
+	}
+	return nil
+}
+
+func (fs *followings) use(key followKey) (f *following, fresh bool, err error) {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if f = fs.running[key]; f == nil || f.failed() != nil {
+		f, fresh = &following{key: key, members: map[*subscription]struct{}{}}, true
+		if f.follower, err = key.backend.topics.Follow(key.pattern, f.deliver, f.lose); err != nil {
+			return nil, false, err
+		}
+		fs.running[key] = f
+	}
+	f.users++
+	return f, fresh, nil
+}
+
+func (fs *followings) leave(sub *subscription) {
+	for _, f := range sub.followings {
+		f.remove(sub)
+		fs.mu.Lock()
+		f.users--
+		unused := f.users == 0
+		if unused && fs.running[f.key] == f {
+			delete(fs.running, f.key)
+		}
+		fs.mu.Unlock()
+		if unused {
+			f.follower.Close()
+		}
+	}
+}
+
+func (f *following) add(sub *subscription) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.members[sub] = struct{}{}
+	f.index.Add(sub.filter, sub)
+	return f.failure
+}
+
+func (f *following) remove(sub *subscription) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.members, sub)
+	f.index.Remove(sub.filter, sub)
+}
+
+func (f *following) failed() error {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.failure
+}
+
+func (f *following) deliver(messages []*Message) {
+	w := newWork()
+	defer w.recycle()
+	f.mu.RLock()
+	for _, m := range messages {
+		if w.matches = f.index.AppendMatches(w.matches, m); len(w.matches) > 0 {
+			// A buffer may keep the message long after the rest of its batch has gone.
+			w.copyToMatches(m.detached(), false)
+		}
+	}
+	f.mu.RUnlock()
+	w.fanout.deliver()
+	w.fanout.awaitRoom(func() bool { return false })
+}
+
+func (f *following) lose(cause error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.failure = cause
+	for sub := range f.members {
+		sub.buffered.close(errorOf(ErrUnavailable, "messages of %s may have been missed: %w", sub.topic, cause))
+	}
+}

@@ -1,0 +1,92 @@
+package semantics
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The operations in a journal entry. Each names a store; docs/storage.md has the layout.
+const (
+	journalVersion = 1
+
+	opSend = 1 // followed by a head and a body
+	opCopy = 2 // of the last message
+	opAck  = 3 // followed by a message id
+)
+
+var errDamagedJournal = errors.New("a journal entry is damaged")
+
+// journalOp sends message to a store or, if that is nil, acknowledges id there.
+type journalOp struct {
+	backend string
+	store   Destination
+	message *Message
+	id      []byte
+}
+
+func appendOp(dst []byte, op byte, t *target) []byte {
+	dst = appendSized(append(dst, op), []byte(t.backend.name))
+	return appendSized(append(dst, byte(t.name.Kind)), []byte(t.name.Name))
+}
+
+func encodeJournalEntry(p *plan, settled []settlement) []byte {
+	out := []byte{journalVersion}
+	for i := range p.parts {
+		targets := p.parts[i].targets
+		for _, send := range p.parts[i].batch.Sends {
+			out = appendOp(out, opSend, targets[0])
+			out = appendSized(appendSized(out, send.Message.head), send.Message.body)
+			for _, t := range targets[1:len(send.To)] {
+				out = appendOp(out, opCopy, t)
+			}
+			targets = targets[len(send.To):]
+		}
+	}
+	forEachQueue(settled, func(q *queue, e *entry) {
+		// Dropping another message with the same id would be a loss; a repeat is not.
+		if q.buffer == nil && !e.message.hasAmbiguousID() {
+			out = appendSized(appendOp(out, opAck, q.stored.target), e.message.ID())
+		}
+	})
+	return out
+}
+
+func decodeJournalEntry(entry []byte) (ops []journalOp, err error) {
+	if len(entry) == 0 {
+		return nil, errDamagedJournal
+	}
+	if entry[0] != journalVersion {
+		return nil, fmt.Errorf("a journal entry has format version %d, and this release reads %d", entry[0], journalVersion)
+	}
+	var last *Message
+	for rest := entry[1:]; len(rest) > 0; {
+		var backend, store, head, body []byte
+		code := rest[0]
+		if backend, rest = cutSized(rest[1:]); len(rest) == 0 {
+			return nil, errDamagedJournal
+		}
+		kind := Kind(rest[0])
+		store, rest = cutSized(rest[1:])
+		op := journalOp{backend: string(backend), store: Destination{kind, string(store)}}
+		switch {
+		case code == opAck:
+			op.id, rest = cutSized(rest)
+		case code == opCopy && last != nil:
+			op.message = last
+		case code == opSend:
+			head, rest = cutSized(rest)
+			body, rest = cutSized(rest)
+			if last, err = DecodeMessage(head, body); err != nil {
+				return nil, err
+			}
+			op.message = last
+		default:
+			return nil, errDamagedJournal
+		}
+		if rest == nil {
+			return nil, errDamagedJournal
+		}
+		ops = append(ops, op)
+	}
+	return ops, nil
+}

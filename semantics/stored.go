@@ -1,0 +1,135 @@
+package semantics
+
+import (
+	"errors"
+	"sync"
+)
+
+// claimIdleMillis is how long a queue on a shared backend keeps its claim after its
+// last consumer has left. Others cannot have the messages that it has leased.
+const claimIdleMillis = 2000
+
+var errReleased = errors.New("the claim was released")
+
+// storedQueue is a client's queue or a durable subscription's, whether or not it
+// is claimed. Each claim has a queue of its own to dispatch it.
+type storedQueue struct {
+	*target
+	broker *Broker
+	// name is the queue or, for a subscription, the topic.
+	name         Destination
+	subscription string
+	sweeps       sweeps
+	doomed       doomed
+
+	claiming sync.Mutex
+	current  *queue
+	closed   error
+}
+
+func (b *Broker) openStoredQueue(on *backend, storeName, name Destination, subscription string) (*storedQueue, error) {
+	t, err := on.declare(storeName)
+	if err != nil {
+		return nil, err
+	}
+	s := &storedQueue{target: t, broker: b, name: name, subscription: subscription}
+	t.queue = s
+	return s, nil
+}
+
+// claim returns the queue that dispatches the store, which it opens if need be.
+func (s *storedQueue) claim() (*queue, error) {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	if s.closed != nil {
+		return nil, s.closed
+	}
+	if q := s.current; q != nil {
+		if q.isOpen() {
+			return q, nil
+		}
+		q.close(errReleased)
+		s.current = nil
+	}
+	b := s.broker
+	q := &queue{
+		broker: b, stored: s, name: s.name, subscription: s.subscription,
+		policy: b.rules.PolicyFor(s.name), entries: map[Position]*entry{},
+	}
+	source, err := s.store.Open(q)
+	if errors.Is(err, ErrClaimed) {
+		return nil, errorOf(ErrInUse, "another gateway is consuming from %s, and only one can at a time: %w", s.name, err)
+	} else if err != nil {
+		return nil, errorOf(ErrUnavailable, "cannot open %s on backend %s: %w", s.name, s.backend.name, err)
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.source, s.current = source, q
+	q.noteIdle(nowMillis())
+	return q, nil
+}
+
+// use calls do with the claimed queue, and again if the claim was just then released.
+func (s *storedQueue) use(do func(*queue) error) error {
+	for {
+		q, err := s.claim()
+		if err == nil {
+			err = do(q)
+		}
+		if !errors.Is(err, errReleased) {
+			return err
+		}
+	}
+}
+
+func (s *storedQueue) attach(c *Consumer, wanted *filter) error {
+	return s.use(func(q *queue) error { return q.attach(c, wanted) })
+}
+
+func (s *storedQueue) inTransaction() bool {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	if s.current == nil {
+		return false
+	}
+	s.current.mu.Lock()
+	defer s.current.mu.Unlock()
+	return s.current.inTransactions > 0
+}
+
+func (s *storedQueue) close(cause error) {
+	s.sweeps.stop()
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	if s.closed = cause; s.current != nil {
+		s.current.close(cause)
+	}
+}
+
+func (q *queue) noteIdle(now int64) {
+	if q.stored.backend.traits.Shared {
+		q.releaseAt = now + claimIdleMillis
+		q.wakeAt(q.releaseAt)
+	}
+}
+
+// releaseIfIdle ends a claim on a shared backend that nothing needs.
+func (q *queue) releaseIfIdle(now int64) {
+	if q.releaseAt == 0 || len(q.consumers) > 0 {
+		return
+	}
+	if q.releaseAt > now {
+		q.wakeAt(q.releaseAt)
+		return
+	}
+	busy := q.expiry.sweep != nil
+	for _, e := range q.entries {
+		busy = busy || e.state == taken
+	}
+	if busy {
+		q.noteIdle(now)
+		return
+	}
+	q.end(errReleased)
+	go q.close(errReleased)
+}
