@@ -25,7 +25,7 @@ linters:
         semantics:
           files: ["**/semantics/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, jmsgate/semantics]
+          allow: [$gostd, golang.org/x/sync, jmsgate/semantics]
         semantics-has-no-socket:
           files: ["**/semantics/**"]
           deny:

@@ -142,8 +142,8 @@ func (b *Broker) replayJournal(on *backend) error {
 	return nil
 }
 
-// MaxMessageSize is the largest body, in bytes. A backend may take less.
-func (b *Broker) MaxMessageSize() int { return b.limits.MaxMessageSize }
+// Limits are those that the broker runs with. A backend may have tighter ones.
+func (b *Broker) Limits() Limits { return b.limits }
 
 // queue returns a client's queue, which it makes on first use.
 func (b *Broker) queue(name Destination) (*storedQueue, error) {

@@ -4,10 +4,10 @@
 // wire format or a backend's name. Section numbers (§) refer to Jakarta
 // Messaging 3.1.
 //
-// Locks are taken in this order, and only those of the first line are held across I/O:
+// Locks are taken in this order. The first five are held across calls to a backend:
 //
-//	subscriptions.mu, followings.mu, journal.claiming, backend.creating, storedQueue.claiming,
-//	Broker.mu, topicTree.mu or following.mu, queue.mu, and then any other
+//	journal.claiming, subscriptions.mu, followings.mu, backend.creating, storedQueue.claiming,
+//	Broker.mu or topicTree.mu or following.mu, queue.mu, and then any other
 //
 // Backend.Apply may be called under any of them, so a backend never calls back
 // from inside Apply.

@@ -73,7 +73,7 @@ func (b *Broker) backendOf(d Destination) *backend { return b.backends[b.placeme
 
 // topicBackendsUnder are the backends whose own topics a subscription must follow.
 func (b *Broker) topicBackendsUnder(pattern Destination) (found []*backend) {
-	for _, name := range b.placement.backendsUnder(pattern) {
+	for _, name := range b.backendsUnder(pattern) {
 		if on := b.backends[name]; on.topics != nil {
 			found = append(found, on)
 		}

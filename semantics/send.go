@@ -59,7 +59,7 @@ func (s *Session) Send(to Destination, draft *Draft, tx *Transaction) error {
 	if s.work != nil && s.work.bytes > maxWorkBytes {
 		s.Flush()
 	}
-	if limit := s.broker.MaxMessageSize(); len(draft.Body) > limit {
+	if limit := s.broker.limits.MaxMessageSize; len(draft.Body) > limit {
 		return errorOf(ErrLimit, "the body has %d bytes; the limit is %d", len(draft.Body), limit)
 	}
 	if draft.Priority > MaxPriority {

@@ -187,7 +187,12 @@ func (s *Session) letGo(blame bool) {
 }
 
 func (s *Session) finish(ending Ending) {
+	s.catchUp()
+	s.outbox.end(ending)
+}
+
+// catchUp waits for the session's earlier calls, before one that goes straight to a backend.
+func (s *Session) catchUp() {
 	s.submit()
 	s.pipeline.awaitIdle()
-	s.outbox.end(ending)
 }

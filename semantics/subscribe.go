@@ -45,10 +45,8 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 	s.lastSerial++
 	c := &Consumer{Label: spec.Label, session: s, serial: s.lastSerial, mode: spec.Mode, prefetch: spec.Prefetch}
 	if spec.From.Kind == Topic {
-		if len(b.topicBackendsUnder(spec.From)) > 0 {
-			// The session's earlier sends must reach their topics before the subscription does.
-			s.submit()
-			s.pipeline.awaitIdle()
+		if spec.Durable || len(b.topicBackendsUnder(spec.From)) > 0 {
+			s.catchUp()
 		}
 		err = b.subscriptions.join(c, spec, wanted)
 	} else {
@@ -116,6 +114,7 @@ func (s *Session) closeConsumer(c *Consumer, blame, flushing bool) {
 
 // DeleteSubscription deletes a durable subscription and its backlog (§8.3.3).
 func (s *Session) DeleteSubscription(name string) error {
+	s.catchUp()
 	return s.broker.subscriptions.delete(subscriptionKey{s.clientID, name, true})
 }
 

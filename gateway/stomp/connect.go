@@ -46,7 +46,10 @@ func (c *connection) connect(w *writer) error {
 		}
 	}
 	if check := c.server.authenticate; check != nil {
-		if err := check(string(f.Get("login")), string(f.Get("passcode"))); err != nil {
+		login := string(f.Get("login"))
+		if err := check(login, string(f.Get("passcode"))); err != nil {
+			// A health check connects with no login, and should not fill the log.
+			c.quiet = login == ""
 			return err
 		}
 	}
@@ -56,7 +59,7 @@ func (c *connection) connect(w *writer) error {
 	}
 	c.version, c.silence = version, heartBeatGrace*clientSends
 	c.reader.SetVersion(version)
-	c.reader.SetLimits(frame.Limits{MaxBody: c.server.broker.MaxMessageSize()})
+	c.reader.SetLimits(frame.Limits{MaxBody: c.server.broker.Limits().MaxMessageSize})
 	// Some clients give up after little more than one silent interval.
 	w.heartBeat = clientWants / 2
 

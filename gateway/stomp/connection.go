@@ -43,6 +43,9 @@ type connection struct {
 	subscriptions map[string]*subscription
 	transactions  map[string]*semantics.Transaction
 	sender        sender
+	share         intakeShare
+	// quiet keeps the end of the connection out of the log.
+	quiet bool
 	// receipt is that of the frame that ended the connection.
 	receipt []byte
 }
@@ -68,6 +71,8 @@ func (c *connection) serve() {
 	writing.Go(w.run)
 
 	err := c.readFrames()
+	c.server.intake.hold(&c.share, 0)
+	c.reader = nil // its buffer may be large, and closing may take long
 	c.beginClosing()
 	if errors.Is(err, errDisconnect) {
 		c.session.Disconnect(c.receipt)
@@ -101,6 +106,7 @@ func (c *connection) readFrames() error {
 			}
 		}
 		c.session.Flush()
+		c.server.intake.hold(&c.share, c.reader.Buffered())
 		var deadline time.Time
 		if c.silence > 0 {
 			deadline = time.Now().Add(c.silence)
@@ -196,7 +202,7 @@ func (c *connection) endOutput() {
 func (c *connection) closeSocket() { _ = c.socket.Close() }
 
 func (c *connection) logEnd(err error) {
-	if _, lost := errors.AsType[lostError](err); err != nil && !lost && !errors.Is(err, semantics.ErrShutdown) {
+	if _, lost := errors.AsType[lostError](err); err != nil && !lost && !c.quiet && !errors.Is(err, semantics.ErrShutdown) {
 		c.server.log.Warn("closed a connection with an error", "client", c.socket.RemoteAddr().String(), "cause", err)
 	}
 }

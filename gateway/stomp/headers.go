@@ -92,6 +92,16 @@ func badHeader(name string, value []byte, want string) error {
 	return fmt.Errorf("the header %s has the value %.80q; it must be %s", name, value, want)
 }
 
+// maxIDLength bounds the ids of subscriptions and transactions, which a connection keeps.
+const maxIDLength = 1024
+
+func checkID(what string, length int) error {
+	if length > maxIDLength {
+		return fmt.Errorf("the %s id has %d bytes; the limit is %d", what, length, maxIDLength)
+	}
+	return nil
+}
+
 func missingHeader(f *frame.Frame, name string) error {
 	return fmt.Errorf("%s needs the header %s", f.Command, name)
 }

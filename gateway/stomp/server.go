@@ -36,6 +36,8 @@ type Server struct {
 	authenticate func(login, password string) error
 	log          *slog.Logger
 
+	intake intake
+
 	mu          sync.Mutex
 	stopped     bool
 	listeners   []net.Listener
@@ -50,6 +52,7 @@ func NewServer(broker *semantics.Broker, options Options) *Server {
 		// Some clients offer durable subscriptions only to a server whose name they know.
 		banner:      "jmsgate/" + cmp.Or(options.Version, "dev") + " (ActiveMQ compatible)",
 		log:         cmp.Or(options.Log, slog.Default()),
+		intake:      intake{limit: int(broker.Limits().Memory / 8), left: make(chan struct{})},
 		connections: map[*connection]struct{}{},
 	}
 }

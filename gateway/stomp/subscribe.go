@@ -38,6 +38,9 @@ func (c *connection) subscribe(f *frame.Frame) error {
 		durable:     spec.Durable,
 		needsAck:    c.version == frame.V12 && spec.Mode != semantics.AutoAck,
 	}
+	if err := checkID("subscription", len(sub.id)); err != nil {
+		return err
+	}
 	if c.subscriptions[sub.id] != nil {
 		return fmt.Errorf("the subscription id %.80q is already in use on this connection", sub.id)
 	}

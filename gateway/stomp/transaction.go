@@ -24,6 +24,9 @@ func (c *connection) begin(f *frame.Frame) error {
 	if name == nil {
 		return missingHeader(f, "transaction")
 	}
+	if err := checkID("transaction", len(name)); err != nil {
+		return err
+	}
 	if c.transactions[string(name)] != nil {
 		return fmt.Errorf("the transaction %.80q is already open", name)
 	}
