@@ -25,7 +25,7 @@ type server struct {
 func startServer(b *testing.B) server {
 	dir, backend := b.TempDir(), rig.Embedded
 	backend.Provide = func(testing.TB, string) string { return fmt.Sprintf("{type: embedded, dir: %q}", dir) }
-	return server{rig.StartProcess(b, backend, ""), b, dir}
+	return server{rig.StartProcess(b, "", backend), b, dir}
 }
 
 // timeToFirstDelivery starts the server, and leaves the message in its queue.

@@ -25,8 +25,8 @@ type faultCase struct {
 }
 
 func eachFault(t *testing.T, test func(*testing.T, faultCase)) {
-	for name, fault := range map[string]rig.Fault{"refused": rig.Refused, "unknown, not stored": rig.FailedUnstored, "unknown, stored": rig.FailedStored} {
-		t.Run(name, func(t *testing.T) {
+	for _, fault := range []rig.Fault{rig.Refused, rig.FailedUnstored, rig.FailedStored} {
+		t.Run(fault.String(), func(t *testing.T) {
 			rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) { test(t, faultCase{g, fault}) })
 		})
 	}
@@ -202,6 +202,7 @@ func TestConsumersDrainWhileSendsAreRefused(t *testing.T) {
 		for _, m := range sub.Expect("a", "b") {
 			m.Ack()
 		}
+		g.Faults.Inject(nil)
 		g.Restart()
 		g.ExpectQueue(queue)
 	})

@@ -13,7 +13,7 @@ var killRounds = flag.Int("kill-rounds", 0, "rounds of kill -9 on each backend; 
 
 // killTrials has the rounds and the promises of each backend of the rig.
 var killTrials = map[string]trial{
-	"embedded": {rounds: 50, longestRound: 20_000, promises: embeddedPromises},
+	"embedded": {rounds: 50, longestRound: 20_000, promises: atomicPromises},
 }
 
 func TestKillingTheGatewayUnderLoad(t *testing.T) {
@@ -26,7 +26,7 @@ func TestKillingTheGatewayUnderLoad(t *testing.T) {
 			if *killRounds > 0 {
 				tr.rounds = *killRounds
 			}
-			gateway := rig.StartProcess(t, backend, trialConfig)
+			gateway := rig.StartProcess(t, trialConfig, backend)
 			tr.crash, tr.recover = func(func()) { gateway.Kill() }, gateway.Start
 			tr.run(t, gateway.Gateway)
 		})

@@ -14,9 +14,15 @@ type promises struct {
 	acksHold bool
 	// noRepeats says that nothing is stored twice, neither by a transaction nor after a delay.
 	noRepeats bool
-	// inOrder says that a consumer gets undelayed messages in the order of sending.
-	inOrder bool
+	// returnsInOrder says that not only first deliveries keep their sender's order.
+	returnsInOrder bool
 }
+
+var (
+	atomicPromises = promises{acksHold: true, noRepeats: true, returnsInOrder: true}
+	// journalPromises are those of RabbitMQ, and of a transaction that spans backends.
+	journalPromises = promises{}
+)
 
 // place is a queue or a durable subscription.
 type place string
@@ -39,6 +45,10 @@ type key struct {
 
 // fate is what the clients know of one message in one place.
 type fate struct {
+	// sender numbers a connection. It is 0 for what a transaction forwarded.
+	sender int
+	// messageID is that of the first delivery.
+	messageID              string
 	notBefore              time.Time
 	sendConfirmed          bool
 	ackTried, ackConfirmed bool
@@ -56,7 +66,14 @@ type ledger struct {
 	frozen bool
 	// enough is closed when no more confirmations are wanted before the crash.
 	wanted int
+	silent map[activity]bool
 	enough chan struct{}
+}
+
+// activity is what one client of the load does.
+type activity struct {
+	place place
+	acks  bool
 }
 
 // bodyOf lets a body be checked by itself. A few are large, since stores treat those differently.
@@ -72,11 +89,24 @@ func (l *ledger) faultf(format string, args ...any) {
 	l.faults = append(l.faults, fmt.Sprintf(format, args...))
 }
 
-func (l *ledger) beginRound(confirmations int) <-chan struct{} {
+// beginRound wants some confirmations and, with fromEveryone, one at least for each client.
+func (l *ledger) beginRound(confirmations int, fromEveryone bool) <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.frozen, l.wanted, l.enough = false, confirmations, make(chan struct{})
+	l.silent = map[activity]bool{}
+	for _, p := range []place{plain, delayed, consumed, work} {
+		if fromEveryone {
+			l.silent[activity{p, false}], l.silent[activity{p, true}] = true, true
+		}
+	}
 	return l.enough
+}
+
+func (l *ledger) stall() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return fmt.Errorf("%d receipts are missing, and these have had none: %+v", max(0, l.wanted), l.silent)
 }
 
 func (l *ledger) freeze() {
@@ -86,13 +116,13 @@ func (l *ledger) freeze() {
 }
 
 // trySend records a new message before it is written, and returns its id.
-func (l *ledger) trySend(delay time.Duration, to ...place) int {
+func (l *ledger) trySend(sender int, delay time.Duration, to ...place) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lastID++
 	for _, p := range to {
 		// Without the monotonic reading, since the gateway goes by the time of day.
-		l.fates[key{p, l.lastID}] = &fate{notBefore: time.Now().Round(0).Add(delay)}
+		l.fates[key{p, l.lastID}] = &fate{sender: sender, notBefore: time.Now().Round(0).Add(delay)}
 	}
 	return l.lastID
 }
@@ -118,48 +148,73 @@ func (l *ledger) confirm(id int, ackedIn place, sentTo ...place) {
 	}
 	if ackedIn != "" {
 		l.fates[key{ackedIn, id}].ackConfirmed = true
+		delete(l.silent, activity{ackedIn, true})
 	}
 	for _, p := range sentTo {
 		l.fates[key{p, id}].sendConfirmed = true
+		delete(l.silent, activity{p, false})
 	}
-	if l.wanted--; l.wanted == 0 {
+	if l.wanted--; l.wanted <= 0 && len(l.silent) == 0 && l.enough != nil {
 		close(l.enough)
+		l.enough = nil
 	}
 }
 
 // reading follows what one consumer gets in one life of the gateway.
 type reading struct {
-	place  place
-	seen   map[int]bool
-	lastID int
+	place place
+	seen  map[int]bool
+	// lastID is by sender.
+	lastID map[int]int
 }
 
-func newReading(from place) *reading { return &reading{place: from, seen: map[int]bool{}} }
+func newReading(from place) *reading {
+	return &reading{place: from, seen: map[int]bool{}, lastID: map[int]int{}}
+}
+
+// delivery is what the ledger needs of a MESSAGE.
+type delivery struct {
+	body, messageID string
+	redelivered     bool
+}
 
 // receive judges a delivery, and says whether the client should go on with it.
-func (l *ledger) receive(r *reading, body string) (key, bool) {
+func (l *ledger) receive(r *reading, d delivery) (key, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	first, _, _ := strings.Cut(body, " ")
+	first, _, _ := strings.Cut(d.body, " ")
 	id, _ := strconv.Atoi(first)
 	k := key{r.place, id}
-	switch f := l.fates[k]; {
+	f := l.fates[k]
+	switch {
 	case l.frozen:
 		return k, false
-	case f == nil || body != bodyOf(id):
-		l.faultf("%s gave %.40q, which was never sent", r.place, body)
+	case f == nil || d.body != bodyOf(id):
+		l.faultf("%s gave %.40q, which was never sent", r.place, d.body)
 		return k, false
 	case f.ackConfirmed && l.promises.acksHold:
 		l.faultf("%v came back after its acknowledgement was confirmed", k)
-	case r.seen[id] && l.promises.noRepeats:
+	// A message whose commit failed may come again before the ERROR does.
+	case r.seen[id] && l.promises.noRepeats && (r.place != work || !d.redelivered):
 		l.faultf("%v came twice", k)
 	case time.Now().Before(f.notBefore):
 		l.faultf("%v came early", k)
-	case id < r.lastID && l.promises.inOrder && r.place != delayed:
-		l.faultf("%v came after %d", k, r.lastID)
+	case f.sender != 0 && f.messageID != "" && f.messageID != d.messageID:
+		l.faultf("%v came as %s and again as %s", k, f.messageID, d.messageID)
+	case l.keepsOrder(r, k, d):
+		if last := r.lastID[f.sender]; id < last {
+			l.faultf("%v came after %d", k, last)
+		}
+		r.lastID[f.sender] = id
 	}
-	r.seen[id], r.lastID = true, id
+	r.seen[id], f.messageID = true, d.messageID
 	return k, true
+}
+
+func (l *ledger) keepsOrder(r *reading, k key, d delivery) bool {
+	f := l.fates[k]
+	first := f.messageID == "" && !d.redelivered
+	return k.place != delayed && f.sender != 0 && (first || l.promises.returnsInOrder && !r.seen[k.id])
 }
 
 // audit takes what a last look found in each place.

@@ -7,6 +7,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"jmsgate/gateway/stomp/client"
@@ -30,12 +31,15 @@ type load struct {
 // A worker runs until its connection ends.
 type worker func(*client.Conn) error
 
-func (l load) workers() []worker {
-	return []worker{
-		l.sender(plain), l.sender(delayed), l.sender(consumed, hoarded), l.sender(work),
-		l.consumer(plain), l.consumer(delayed), l.consumer(consumed), l.consumer(work, left, right),
-	}
+func (l load) thoseWhoSend() []worker {
+	return []worker{l.sender(plain), l.sender(delayed), l.sender(consumed, hoarded), l.sender(work), l.consumer(work, left, right)}
 }
+
+func (l load) thoseWhoOnlyConsume() []worker {
+	return []worker{l.consumer(plain), l.consumer(delayed), l.consumer(consumed)}
+}
+
+var senders atomic.Int64
 
 // address returns a place's destination, and the headers that subscribe to it.
 func (l load) address(p place) (destination string, headers []string) {
@@ -76,12 +80,12 @@ func confirmedBy(f *frame.Frame) (int, error) {
 func (l load) sender(to ...place) worker {
 	destination, _ := l.address(to[0])
 	return func(conn *client.Conn) error {
-		for sent := 0; ; sent++ {
+		for sender, sent := int(senders.Add(1)), 0; ; sent++ {
 			var delay time.Duration
 			if to[0] == delayed {
 				delay = []time.Duration{time.Millisecond, 20 * time.Millisecond, longestDelay}[sent%3]
 			}
-			id := l.ledger.trySend(delay, to...)
+			id := l.ledger.trySend(sender, delay, to...)
 			conn.Send(destination, []byte(bodyOf(id)), headers(receiptFor(id), fmt.Sprint("delivery-delay:", delay.Milliseconds()))...)
 			if sent < burst {
 				continue
@@ -114,12 +118,16 @@ func (l load) consumer(from place, forwardTo ...place) worker {
 					return err
 				}
 				l.ledger.confirm(id, from, forwardTo...)
-			} else if k, ok := l.ledger.receive(reading, string(f.Body)); ok {
+			} else if k, ok := l.ledger.receive(reading, deliveryOf(f)); ok {
 				l.ledger.tryAck(k, forwardTo...)
 				l.answer(conn, f, k.id, forwardTo)
 			}
 		}
 	}
+}
+
+func deliveryOf(f *frame.Frame) delivery {
+	return delivery{string(f.Body), string(f.Get("message-id")), string(f.Get("redelivered")) == "true"}
 }
 
 func (l load) answer(conn *client.Conn, message *frame.Frame, id int, forwardTo []place) {

@@ -9,14 +9,12 @@ import (
 	"jmsgate/integration/internal/rig"
 )
 
-var embeddedPromises = promises{acksHold: true, noRepeats: true, inOrder: true}
-
 // Killing a process does not test its syncs, since the page cache outlives it.
 func TestPowerCutsUnderLoad(t *testing.T) {
 	t.Parallel()
 	g := rig.StartInMemory(t, trialConfig)
 	trial{
-		rounds: 20, longestRound: 3000, promises: embeddedPromises,
+		rounds: 20, longestRound: 3000, promises: atomicPromises,
 		crash: func(freeze func()) {
 			freeze()
 			g.CutPower(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * rand.IntN(2), RNG: rand.New(rand.NewPCG(rand.Uint64(), 0))})

@@ -26,22 +26,35 @@ type trial struct {
 }
 
 // trialConfig keeps the load's own lost connections from making dead letters or retries that wait.
-const trialConfig = `destinations:
+const trialConfig = `destinations:` + trialRules
+
+const trialRules = `
   - {match: '/queue/>', max_deliveries: 1000000, redelivery_delay: 0}
   - {match: '/topic/>', max_deliveries: 1000000, redelivery_delay: 0}`
 
-func (tr trial) run(t *testing.T, g *rig.Gateway) {
-	l := load{g, &ledger{promises: tr.promises, fates: map[key]*fate{}}}
+func newLoad(g *rig.Gateway, kept promises) load {
+	l := load{g, &ledger{promises: kept, fates: map[key]*fate{}}}
 	for _, p := range []place{consumed, hoarded} {
 		destination, subscription := l.address(p)
 		g.Subscribe(destination, subscription...).Disconnect()
 	}
+	return l
+}
+
+func (tr trial) run(t *testing.T, g *rig.Gateway) {
+	l := newLoad(g, tr.promises)
 	for round := range tr.rounds {
-		if err := tr.round(t.Context(), l); err != nil {
+		// Some rounds may end before all clients are at work, and the others show that all get to.
+		if err := tr.round(t.Context(), l, round%2 == 1); err != nil {
 			t.Fatalf("round %d: %v", round, err)
 		}
 		tr.recover()
 	}
+	l.account(t)
+}
+
+// account follows the last round.
+func (l load) account(t *testing.T) {
 	l.ledger.audit(l.takeEverything())
 	if faults := l.ledger.faults; len(faults) > 0 {
 		t.Errorf("%d broken promises; the first: %q", len(faults), faults[:min(10, len(faults))])
@@ -54,32 +67,40 @@ func (tr trial) run(t *testing.T, g *rig.Gateway) {
 	}
 }
 
-func (tr trial) round(ctx context.Context, l load) error {
+func (tr trial) round(ctx context.Context, l load, fromEveryone bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var working sync.WaitGroup
 	defer working.Wait()
 	defer cancel()
 
-	enough, workers := l.ledger.beginRound(1+rand.IntN(tr.longestRound)), l.workers()
+	enough := l.ledger.beginRound(1+rand.IntN(tr.longestRound), fromEveryone)
+	workers := append(l.thoseWhoSend(), l.thoseWhoOnlyConsume()...)
 	ended := make(chan error, len(workers))
 	for _, work := range workers {
 		socket := l.gateway.Socket()
 		working.Go(func() { ended <- run(ctx, socket, work) })
 	}
+	err := l.await(enough, ended)
+	if err == nil {
+		tr.crash(l.ledger.freeze)
+	}
+	return err
+}
+
+func (l load) await(enough <-chan struct{}, ended <-chan error) error {
 	select {
 	case <-enough:
-		tr.crash(l.ledger.freeze)
 		return nil
 	case err := <-ended:
-		return fmt.Errorf("a client failed before the crash: %w", err)
+		return fmt.Errorf("a client lost its connection: %w", err)
 	case <-time.After(l.gateway.Patience):
-		return fmt.Errorf("too few receipts in %v", l.gateway.Patience)
+		return l.ledger.stall()
 	}
 }
 
 // takeEverything empties each place up to a marker.
 func (l load) takeEverything() map[key]bool {
-	l.ledger.beginRound(0)
+	l.ledger.beginRound(0, false)
 	found := map[key]bool{}
 	// One marker serves both subscriptions of the topic.
 	c := l.gateway.Connect()
@@ -92,7 +113,7 @@ func (l load) takeEverything() map[key]bool {
 		destination, subscription := l.address(p)
 		sub, reading := c.Subscribe(destination, subscription...), newReading(p)
 		for m := sub.Next(); m.Body != rig.Marker; m = sub.Next() {
-			k, _ := l.ledger.receive(reading, m.Body)
+			k, _ := l.ledger.receive(reading, delivery{m.Body, m.Headers["message-id"], m.Headers["redelivered"] == "true"})
 			found[k] = true
 		}
 	}

@@ -2,11 +2,13 @@ package rig
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
 // Backend is a kind of storage that the suites run on.
 type Backend struct {
+	// Name is also its name under backends: in bridge.yaml.
 	Name string
 	// Provide makes room for one gateway, and returns its entry under backends: in
 	// bridge.yaml. Every start of that gateway gets the same entry. unique is a word
@@ -26,10 +28,26 @@ var Embedded = Backend{
 	LargestBody:          64 << 20,
 }
 
-// Backends are those that Run uses. This is the one place to add another.
-func Backends() []Backend { return []Backend{Embedded} }
-
-// section is the part of a config that puts a gateway on this backend and on a free port.
-func (b Backend) section(t testing.TB, unique string) string {
-	return "\nlisteners: [stomp://127.0.0.1:0]\nbackends:\n  main: " + b.Provide(t, unique) + "\n"
+// With adds settings, such as "create: false", to the backend's entry.
+func (b Backend) With(settings string) Backend {
+	provide := b.Provide
+	b.Provide = func(t testing.TB, unique string) string {
+		return strings.TrimSuffix(provide(t, unique), "}") + ", " + settings + "}"
+	}
+	return b
 }
+
+// prefixOf gives each case its own installation on a shared broker.
+func prefixOf(unique string) string { return "own-" + unique + "." }
+
+// place puts a gateway on a free port and on some backends, of which the first is the default.
+func (g *Gateway) place(t testing.TB, backends []Backend) {
+	g.Backend = backends[0]
+	g.section = "\nlisteners: [stomp://127.0.0.1:0]\ndefault_backend: " + g.Backend.Name + "\nbackends:\n"
+	for _, b := range backends {
+		g.section += "  " + b.Name + ": " + b.Provide(t, g.word) + "\n"
+	}
+}
+
+// Backends are those that Run uses.
+func Backends() []Backend { return []Backend{Embedded} }

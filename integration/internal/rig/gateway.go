@@ -37,9 +37,11 @@ type Gateway struct {
 	Patience time.Duration
 	Backend  Backend
 
-	t       TB
-	word    string
-	config  string
+	t      TB
+	word   string
+	config string
+	// section is the part of the config that the rig writes.
+	section string
 	launch  func(yaml string) (instance, error)
 	running instance
 	clients []*Client
@@ -49,10 +51,8 @@ func newGateway(t TB, config string) *Gateway {
 	return &Gateway{Patience: defaultPatience, t: t, word: "t" + strings.ToLower(rand.Text()[:10]), config: config}
 }
 
-func (g *Gateway) begin(launch func(yaml string) (instance, error)) {
-	g.t.Helper()
+func (g *Gateway) launchBy(launch func(yaml string) (instance, error)) {
 	g.launch = launch
-	g.Start()
 	g.t.Cleanup(func() {
 		g.closeClients()
 		if g.running == nil {
@@ -71,26 +71,45 @@ func (g *Gateway) closeClients() {
 	g.clients = nil
 }
 
+// Word is in every name that belongs to this case. It is also its RabbitMQ exchange.
+func (g *Gateway) Word() string { return g.word }
+
+// Prefix begins the names of the gateway's own on a shared broker.
+func (g *Gateway) Prefix() string { return prefixOf(g.word) }
+
+// Name is a name that no other case uses. A config writes it as @.NAME.
+func (g *Gateway) Name(name string) string { return g.word + "." + name }
+
 // Queue names a queue that no other case uses. A config writes it as /queue/@.NAME.
-func (g *Gateway) Queue(name string) string { return "/queue/" + g.word + "." + name }
+func (g *Gateway) Queue(name string) string { return "/queue/" + g.Name(name) }
 
 // Topic is Queue for a topic or a pattern of topics.
-func (g *Gateway) Topic(name string) string { return "/topic/" + g.word + "." + name }
+func (g *Gateway) Topic(name string) string { return "/topic/" + g.Name(name) }
 
 // DeadLetters names the default dead-letter queue of Queue(name) and Topic(name).
-func (g *Gateway) DeadLetters(name string) string { return "/queue/DLQ." + g.word + "." + name }
+func (g *Gateway) DeadLetters(name string) string { return "/queue/DLQ." + g.Name(name) }
 
 // Configure replaces the config from the next start on.
 func (g *Gateway) Configure(config string) { g.config = config }
 
+// YAML is the whole config of the next start.
+func (g *Gateway) YAML() string { return strings.ReplaceAll(g.config, "@.", g.word+".") + g.section }
+
 // Start follows Stop.
 func (g *Gateway) Start() {
 	g.t.Helper()
-	running, err := g.launch(strings.ReplaceAll(g.config, "@.", g.word+"."))
-	if err != nil {
+	if err := g.TryStart(); err != nil {
 		g.t.Fatalf("starting the gateway: %v", err)
 	}
-	g.running = running
+}
+
+// TryStart is Start for a gateway that may refuse to.
+func (g *Gateway) TryStart() error {
+	running, err := g.launch(g.YAML())
+	if err == nil {
+		g.running = running
+	}
+	return err
 }
 
 // Stop shuts the gateway down in order. Open clients read what it still sends.

@@ -15,14 +15,14 @@ import (
 	"jmsgate/semantics"
 )
 
-// InMemory is a gateway on the embedded backend that touches neither the network
+// InMemory is a gateway on embedded backends that touches neither the network
 // nor the disk, so that it can run on the clock of a synctest bubble.
 type InMemory struct {
 	*Gateway
 	// Broker is that of the latest start.
 	Broker *semantics.Broker
-	// Faults stands between the broker and its backend, until the next start.
-	Faults *FaultyBackend
+	// Faults outlasts a restart, so that a recovery can fail too.
+	Faults Faults
 	disk   *vfs.MemFS
 }
 
@@ -37,7 +37,8 @@ func StartInMemory(t TB, config string) *InMemory {
 	t.Helper()
 	m := &InMemory{Gateway: newGateway(t, config), disk: vfs.NewCrashableMem()}
 	m.Backend = Embedded
-	m.begin(m.assemble)
+	m.launchBy(m.assemble)
+	m.Start()
 	return m
 }
 
@@ -50,10 +51,10 @@ func (m *InMemory) CutPower(survivors vfs.CrashCloneCfg) {
 }
 
 type assembled struct {
-	backend semantics.Backend
-	broker  *semantics.Broker
-	server  *stomp.Server
-	serving sync.WaitGroup
+	backends map[string]semantics.Backend
+	broker   *semantics.Broker
+	server   *stomp.Server
+	serving  sync.WaitGroup
 }
 
 func (m *InMemory) assemble(yaml string) (instance, error) {
@@ -62,19 +63,30 @@ func (m *InMemory) assemble(yaml string) (instance, error) {
 		return nil, err
 	}
 	quiet := slog.New(slog.DiscardHandler)
-	backend, err := embedded.Open(embedded.Options{Dir: "data", FS: m.disk, Log: quiet})
-	if err != nil {
-		return nil, err
+	a := &assembled{backends: map[string]semantics.Backend{}}
+	for _, b := range cfg.Backends {
+		opened, err := embedded.Open(embedded.Options{Dir: b.Name, FS: m.disk, Log: quiet})
+		if err != nil {
+			return nil, errors.Join(err, a.closeBackends())
+		}
+		a.backends[b.Name] = faultyBackend{opened, b.Name, &m.Faults}
 	}
-	m.Faults = &FaultyBackend{Backend: backend}
 	options := semantics.Options{
-		Backends: map[string]semantics.Backend{cfg.DefaultBackend: m.Faults}, DefaultBackend: cfg.DefaultBackend,
+		Backends: a.backends, DefaultBackend: cfg.DefaultBackend,
 		Rules: cfg.BrokerRules(), Declared: cfg.Declared, DeclaredOnly: !cfg.AutoCreate, Limits: cfg.Limits, Log: quiet,
 	}
-	if m.Broker, err = semantics.Start(options); err != nil {
-		return nil, errors.Join(err, backend.Close())
+	if a.broker, err = semantics.Start(options); err != nil {
+		return nil, errors.Join(err, a.closeBackends())
 	}
-	return &assembled{backend: backend, broker: m.Broker, server: stomp.NewServer(m.Broker, stomp.Options{Log: quiet})}, nil
+	m.Broker, a.server = a.broker, stomp.NewServer(a.broker, stomp.Options{Log: quiet})
+	return a, nil
+}
+
+func (a *assembled) closeBackends() (err error) {
+	for _, backend := range a.backends {
+		err = errors.Join(err, backend.Close())
+	}
+	return err
 }
 
 func (a *assembled) dial() (net.Conn, error) {
@@ -87,5 +99,5 @@ func (a *assembled) stop() error {
 	a.server.Shutdown()
 	a.serving.Wait()
 	a.broker.Close()
-	return a.backend.Close()
+	return a.closeBackends()
 }

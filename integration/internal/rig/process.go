@@ -21,23 +21,35 @@ type Process struct {
 	child *child
 }
 
-// StartProcess builds jmsgate and runs it on a backend. config is as for Run.
-func StartProcess(t testing.TB, backend Backend, config string) *Process {
+// Build compiles jmsgate, and returns its path.
+func Build(t testing.TB) string {
 	t.Helper()
-	dir := t.TempDir()
-	binary, configFile := filepath.Join(dir, "jmsgate"), filepath.Join(dir, "bridge.yaml")
+	binary := filepath.Join(t.TempDir(), "jmsgate")
 	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "jmsgate/cmd/jmsgate").CombinedOutput(); err != nil {
 		t.Fatalf("building jmsgate: %v\n%s", err, output)
 	}
-	p := &Process{Gateway: newGateway(t, config)}
-	p.Backend = backend
-	section := backend.section(t, p.word)
-	p.begin(func(yaml string) (_ instance, err error) {
-		if err = os.WriteFile(configFile, []byte(yaml+section), 0o600); err == nil {
-			p.child, err = startChild(exec.Command(binary, "serve", "--config", configFile))
+	return binary
+}
+
+// StartProcess is Start for the built binary. Each start has a new, empty folder
+// to work in, so that nothing lasts but what the backends hold.
+func StartProcess(t testing.TB, config string, backends ...Backend) *Process {
+	t.Helper()
+	binary, p := Build(t), &Process{Gateway: newGateway(t, config)}
+	p.place(t, backends)
+	disks := t.TempDir()
+	p.launchBy(func(yaml string) (_ instance, err error) {
+		command := exec.Command(binary, "serve")
+		if command.Dir, err = os.MkdirTemp(disks, ""); err != nil {
+			return nil, err
+		}
+		command.Env = append(command.Environ(), "TMPDIR="+command.Dir)
+		if err = os.WriteFile(filepath.Join(command.Dir, "bridge.yaml"), []byte(yaml), 0o600); err == nil {
+			p.child, err = startChild(command)
 		}
 		return p.child, err
 	})
+	p.Start()
 	return p
 }
 

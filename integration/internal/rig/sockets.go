@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"log/slog"
 	"net"
 	"testing"
 
@@ -10,26 +11,52 @@ import (
 // Run runs a case on each backend, through real sockets and beside other cases.
 // config is bridge.yaml in block style, without listeners and backends.
 func Run(t *testing.T, config string, test func(*testing.T, *Gateway)) {
+	RunOn(t, Backends(), config, test)
+}
+
+// RunOn is Run on each of some backends.
+func RunOn(t *testing.T, backends []Backend, config string, test func(*testing.T, *Gateway)) {
 	t.Parallel()
-	for _, backend := range Backends() {
-		t.Run(backend.Name, func(t *testing.T) {
-			g := newGateway(t, config)
-			g.Backend = backend
-			section := backend.section(t, g.word)
-			g.begin(func(yaml string) (instance, error) { return listen(yaml + section) })
-			test(t, g)
-		})
+	for _, backend := range backends {
+		t.Run(backend.Name, func(t *testing.T) { test(t, Start(t, config, backend)) })
 	}
+}
+
+// Start runs one gateway in this process on all of some backends. The first is its default.
+func Start(t testing.TB, config string, backends ...Backend) *Gateway {
+	t.Helper()
+	g := Prepare(t, config, backends...)
+	g.Start()
+	return g
+}
+
+// Prepare is Start for a case that has work to do first, and then starts the gateway itself.
+func Prepare(t testing.TB, config string, backends ...Backend) *Gateway {
+	g := newGateway(t, config)
+	g.place(t, backends)
+	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	g.launchBy(func(yaml string) (instance, error) { return listen(yaml, log) })
+	return g
+}
+
+// Twin starts a second gateway with the same config and backends, which must be shared ones.
+func (g *Gateway) Twin() *Gateway {
+	g.t.Helper()
+	twin := newGateway(g.t, g.config)
+	twin.Backend, twin.word, twin.section = g.Backend, g.word, g.section
+	twin.launchBy(g.launch)
+	twin.Start()
+	return twin
 }
 
 type listening struct{ gateway *gateway.Gateway }
 
-func listen(yaml string) (instance, error) {
+func listen(yaml string, log *slog.Logger) (instance, error) {
 	cfg, err := parseConfig(yaml)
 	if err != nil {
 		return nil, err
 	}
-	started, err := gateway.Start(cfg, nil)
+	started, err := gateway.Start(cfg, log)
 	return listening{started}, err
 }
 
