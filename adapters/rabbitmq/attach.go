@@ -1,0 +1,275 @@
+package rabbitmq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"jmsgate/semantics"
+)
+
+const (
+	// sharedQueueRest is the wait for a past claim's consumers, where any might be native ones.
+	sharedQueueRest = 100 * time.Millisecond
+	// hideLimit bounds how long messages are withheld until they are renewed.
+	hideLimit = 500 * time.Millisecond
+)
+
+// attachment is a claim's channels on one connection. The source's lock guards it.
+type attachment struct {
+	conn *connection
+	life context.Context
+	end  context.CancelCauseFunc
+	// workers are the keeper and the receivers.
+	workers sync.WaitGroup
+
+	main *feed
+	// held is nil while there is no held queue, and heldExists may be set before it is opened.
+	held        *feed
+	heldExists  bool
+	heldTraffic traffic
+	// loading says that the held queue is being read, which comes first; loaded has its new entries.
+	loading bool
+	loaded  []*entry
+	keeper  keeper
+
+	hideUntil time.Time
+	// caughtUpAt is when all that the broker had taken back was leased again.
+	caughtUpAt time.Time
+	sawAll     bool
+	// endangered says that the latest delivery of the main queue needed renewal.
+	endangered bool
+	// idle says that run sleeps with no timer for acknowledgements.
+	idle bool
+	// commits counts those of a burst, which began at burstAt.
+	commits int
+	burstAt time.Time
+}
+
+// hides holds messages back briefly until they are safe, as a reader may crash on one at once.
+func (a *attachment) hides() bool {
+	return a.loading || a.keeper.outstanding > 0 && time.Now().Before(a.hideUntil)
+}
+
+func (a *attachment) needsPrompting() bool {
+	return a.idle || a.main.isFull()
+}
+
+func (a *attachment) feeds() []*feed {
+	if a.held == nil {
+		return []*feed{a.main}
+	}
+	return []*feed{a.main, a.held}
+}
+
+// census counts our consumers of the main queue, and the messages on their way.
+func (a *attachment) census() (consumers int, coming int64) {
+	if a == nil {
+		return 0, 0
+	}
+	coming = max(0, a.main.shortfall(a.main.traffic.confirmed.Load()))
+	if a.loading {
+		coming += a.held.backlog
+	}
+	return a.main.census(), coming
+}
+
+func (s *source) attachFirst(ctx context.Context) (*attachment, error) {
+	for created := false; ; {
+		c, err := s.link.get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		a, err := s.attach(ctx, c)
+		if errors.Is(err, errNoQueue) && !created {
+			if created, err = true, s.store.ensure(ctx, c); err == nil {
+				continue
+			}
+		}
+		if err == nil || !c.IsClosed() || ctx.Err() != nil {
+			return a, err
+		}
+	}
+}
+
+// reattach tries until it succeeds, or the claim ends.
+func (s *source) reattach() *attachment {
+	for s.life.Err() == nil && !s.mayEndDetached() {
+		a, err := s.tryReattach()
+		switch {
+		case err == nil:
+			return a
+		case errors.Is(err, semantics.ErrClaimed), errors.Is(err, errNoQueue):
+			s.lose(err)
+		default:
+			pause(s.life, redialPause)
+		}
+	}
+	return nil
+}
+
+func (s *source) tryReattach() (*attachment, error) {
+	soon, cancel := context.WithTimeout(s.life, redialPause)
+	defer cancel()
+	c, err := s.link.get(soon)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(s.life, time.Minute)
+	defer cancel()
+	if old := s.lockedOn; old != c && c.isLockedByAnother(ctx, old.presence) {
+		return nil, errors.New("the broker has not noticed yet that the old connection is dead")
+	}
+	return s.attach(ctx, c)
+}
+
+// mayEndDetached keeps a closed claim for a while if acknowledgements or marks depend on it.
+func (s *source) mayEndDetached() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pending := s.retained > 0 || s.ledger.unsent || s.marks.isDirty()
+	return s.closing && (!pending || time.Since(s.closedAt) > s.backend.options.Timeout)
+}
+
+func (s *source) attach(ctx context.Context, c *connection) (*attachment, error) {
+	o, queue := s.backend.options, s.store.native
+	if err := c.lock(ctx, o.lockQueue(queue), lockPatience); err != nil {
+		return nil, err
+	}
+	s.lockedOn = c
+	rest := sharedQueueRest
+	if s.store.name.Kind == semantics.Private {
+		rest = dialTimeout
+	}
+	_, err := c.inspectAtRest(ctx, o.heldQueue(queue), dialTimeout)
+	if err != nil && !errors.Is(err, errNoQueue) {
+		return nil, err
+	}
+	a := &attachment{conn: c, heldExists: err == nil, loading: true}
+	q, err := c.inspectAtRest(ctx, queue, rest)
+	if err != nil {
+		return nil, err
+	}
+	if a.main, err = within(ctx, func() (*feed, error) { return openFeed(c, queue, &s.store.traffic) }); err != nil {
+		return nil, fmt.Errorf("queue %q: %w", queue, err)
+	}
+	a.main.expect(q.Messages)
+	a.main.foreign = q.Consumers > 0
+	a.life, a.end = context.WithCancelCause(s.life)
+	a.keeper.wake = newSignal()
+	if err := s.begin(ctx, a); err != nil {
+		return nil, fmt.Errorf("queue %q: %w", queue, err)
+	}
+	return a, nil
+}
+
+// begin makes the first consumer, so that Open reports a missing right.
+func (s *source) begin(ctx context.Context, a *attachment) (err error) {
+	finished := make(chan error, 1)
+	a.workers.Go(func() { s.keep(a) })
+	a.workers.Go(func() {
+		if a.heldExists {
+			finished <- s.openHeld(a)
+		} else {
+			finished <- s.finishLoading(a)
+		}
+	})
+	select {
+	case err = <-finished:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+		a.conn.shut() // nothing else ends a call that the broker does not answer
+		<-finished
+	}
+	if err != nil {
+		s.detach(a)
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.attached = a
+	s.news.raise()
+	return nil
+}
+
+// detach gives every lease back to the broker.
+func (s *source) detach(a *attachment) {
+	a.end(errReleased)
+	for _, f := range a.feeds() {
+		_ = f.ch.Close() // it fails only if the connection is gone
+	}
+	a.workers.Wait()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.attached = nil
+	for _, e := range a.loaded {
+		s.backend.scratch.drop(e.bytes)
+		delete(s.ledger.renewed, e.order)
+	}
+	for _, f := range a.feeds() {
+		f.leases.bequeath(&s.ledger, time.Now())
+	}
+	s.ledger.orphanAll()
+	s.marks.detach()
+	s.changed.Broadcast()
+}
+
+func (s *source) run(a *attachment) {
+	for a != nil {
+		err := s.serve(a)
+		s.mu.Lock()
+		ledgerHasHeld := len(s.ledger.renewed) > 0
+		s.mu.Unlock()
+		s.detach(a)
+		if err == nil || s.life.Err() != nil {
+			if err == nil && ledgerHasHeld {
+				s.store.offerHeld(a.conn)
+			}
+			break
+		}
+		s.backend.options.Log.Warn("lost the leases on a RabbitMQ queue; taking them again", "queue", s.store.native, "cause", err)
+		if a = s.reattach(); a == nil && s.hasUnsent() {
+			s.lose(errors.New("RabbitMQ was out of reach until the claim was closed"))
+		}
+	}
+	s.end(errReleased)
+	if s.lostCause() != nil {
+		select { // Lost comes before the done of a batch that waits for a flush
+		case <-s.toldOfEnd:
+		case <-s.backend.life.Done():
+		}
+	}
+	s.release()
+}
+
+func (s *source) hasUnsent() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ledger.unsent || s.retained > 0
+}
+
+func (s *source) release() {
+	s.end(errReleased)
+	if c := s.lockedOn; c != nil {
+		ctx, cancel := s.backend.bounded()
+		defer cancel()
+		c.unlock(ctx, s.backend.options.lockQueue(s.store.native))
+	}
+	s.mu.Lock()
+	s.finished = true
+	s.ledger.clear()
+	closeAll(s.flushes)
+	s.flushes = nil
+	s.mu.Unlock()
+	s.link.users.Add(-1)
+	s.backend.unregister(s)
+}
+
+func closeAll(events []chan struct{}) {
+	for _, event := range events {
+		close(event)
+	}
+}

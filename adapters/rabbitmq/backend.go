@@ -1,0 +1,149 @@
+package rabbitmq
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"jmsgate/semantics"
+)
+
+// closePatience bounds each stage of Close while the broker is out of reach.
+const closePatience = 5 * time.Second
+
+// Backend is a semantics.TopicBackend on RabbitMQ.
+type Backend struct {
+	options Options
+	dialer  *dialer
+	// life ends when Close has finished what it could.
+	life context.Context
+	end  context.CancelCauseFunc
+
+	consuming consumerLinks
+	// admin is the first consuming link, which also declares and counts.
+	admin     *link
+	publisher *publisher
+	state     *state
+	scratch   scratch
+	barrier   barrier
+	// frameSize bounds the properties of a message.
+	frameSize int
+
+	mu         sync.Mutex
+	closed     atomic.Bool // set under mu
+	stores     map[semantics.Destination]*store
+	claims     map[string]*source // by queue
+	collectors []*store           // replaced, never changed
+	batches    sync.WaitGroup
+	sources    sync.WaitGroup
+	background sync.WaitGroup
+}
+
+var _ semantics.TopicBackend = (*Backend)(nil)
+
+// Open connects, and fails at once if no address answers.
+func Open(o Options) (*Backend, error) {
+	o = o.withDefaults()
+	d, err := newDialer(o)
+	if err != nil {
+		return nil, err
+	}
+	b := &Backend{options: o, dialer: d, stores: map[semantics.Destination]*store{}, claims: map[string]*source{}}
+	b.life, b.end = context.WithCancelCause(context.Background())
+	b.scratch.log = o.Log
+	b.consuming.backend = b
+	b.admin = b.consuming.add()
+	b.publisher, b.state = newPublisher(b), newState(b)
+	b.background.Go(b.state.run)
+	if err := b.start(); err != nil {
+		_ = b.Close() // it cannot fail
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Backend) start() error {
+	if err := b.admin.connect(); err != nil {
+		return err
+	}
+	err := b.administer(func(ctx context.Context, c *connection) error {
+		b.frameSize = c.Config.FrameSize
+		b.consuming.usersPerLink = max(1, int64(c.Config.ChannelMax)/4)
+		b.publisher.allow(int(c.Config.ChannelMax) / 2)
+		return c.ensureQueue(ctx, b.options.stateQueue(), b.options.Create)
+	})
+	if err == nil {
+		_, err = b.state.read()
+	}
+	return err
+}
+
+// bounded is the context of one call to the broker.
+func (b *Backend) bounded() (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(b.life, max(b.options.Timeout, dialTimeout), errNoAnswer)
+}
+
+// administer runs calls that may be repeated, and repeats them if the connection ends.
+func (b *Backend) administer(calls func(context.Context, *connection) error) error {
+	ctx, cancel := b.bounded()
+	defer cancel()
+	for {
+		c, err := b.admin.get(ctx)
+		if err != nil {
+			return err
+		}
+		if err = calls(ctx, c); err == nil || !c.IsClosed() || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// Traits implements semantics.Backend.
+func (b *Backend) Traits() semantics.Traits {
+	return semantics.Traits{Shared: true, MaxMessageSize: b.options.MaxMessageSize}
+}
+
+// spawn runs work that Close waits for, unless Close has begun.
+func (b *Backend) spawn(group *sync.WaitGroup, work func()) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.closed.Load() {
+		group.Go(work)
+	}
+	return !b.closed.Load()
+}
+
+// Close implements semantics.Backend.
+func (b *Backend) Close() error {
+	b.mu.Lock()
+	again := b.closed.Swap(true)
+	b.mu.Unlock()
+	if again {
+		return nil
+	}
+	giveUp := time.AfterFunc(closePatience, b.disconnect)
+	defer giveUp.Stop()
+	b.batches.Wait()
+
+	giveUp.Reset(closePatience)
+	b.mu.Lock()
+	for _, s := range b.claims {
+		s.Close()
+	}
+	b.mu.Unlock()
+	b.sources.Wait()
+	b.state.finish()
+	b.disconnect()
+	b.background.Wait()
+	return nil
+}
+
+func (b *Backend) disconnect() {
+	b.end(errClosed)
+	var closing sync.WaitGroup
+	closing.Go(b.publisher.link.close)
+	closing.Go(b.state.link.close)
+	closing.Go(b.consuming.close)
+	closing.Wait()
+}

@@ -1,0 +1,128 @@
+package rabbitmq
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"jmsgate/adapters/internal/envelope"
+	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
+)
+
+const (
+	// headHeader has the head of a private store's message. It is empty if the head
+	// is too large for a frame, and so comes before the body.
+	headHeader = "jmsgate-head"
+	// frameReserve leaves room for the basic properties, and for what the broker or a renewal adds.
+	frameReserve = 3 << 10
+)
+
+func (s *store) parcelOf(m *semantics.Message, draft *semantics.Draft) parcel {
+	b := s.backend
+	if s.name.Kind == semantics.Private {
+		return parcel{key: s.native, content: b.privateForm(m)}
+	}
+	p := parcel{key: s.native, content: b.publicForm(m, draft)}
+	if s.name.Kind == semantics.Topic {
+		p.exchange = b.options.Exchange
+	}
+	return p
+}
+
+// inlineSize is what a private message's head adds to its body.
+func (b *Backend) inlineSize(m *semantics.Message) int {
+	if len(m.Head()) <= b.frameSize-frameReserve {
+		return 0
+	}
+	return len(m.Head()) + 5
+}
+
+func (b *Backend) privateForm(m *semantics.Message) amqp.Publishing {
+	head, body := m.Head(), m.Body()
+	if b.inlineSize(m) > 0 {
+		head, body = []byte{}, append(appendSized(nil, head), body...)
+	}
+	return amqp.Publishing{Headers: amqp.Table{headHeader: head}, DeliveryMode: amqp.Persistent, Body: body}
+}
+
+// publicForm leaves out of the envelope what the native form has exactly, since the
+// broker's work grows with the headers.
+func (b *Backend) publicForm(m *semantics.Message, d *semantics.Draft) amqp.Publishing {
+	m.Unpack(d)
+	p := amqp.Publishing{
+		MessageId: moveShort(&d.ID), CorrelationId: moveShort(&d.CorrelationID),
+		Type: moveShort(&d.Type), ContentType: moveShort(&d.ContentType),
+		ReplyTo: b.nativeReplyTo(d.ReplyTo), Priority: d.Priority, DeliveryMode: amqp.Transient,
+		Headers: make(amqp.Table, len(d.Properties)+1), Body: d.Body,
+	}
+	if d.Persistent {
+		p.DeliveryMode = amqp.Persistent
+	}
+	if d.Timestamp > 0 {
+		p.Timestamp = time.UnixMilli(d.Timestamp)
+	}
+	for _, property := range d.Properties {
+		if isPlainName(string(property.Name)) {
+			p.Headers[string(property.Name)] = nativeValue(property.Value)
+		}
+	}
+	d.DestinationName = nil
+	var room [128]byte
+	p.Headers[envelope.Header] = string(envelope.Append(room[:0], *d, needsEnvelope))
+	return p
+}
+
+func needsEnvelope(p semantics.Property) bool {
+	return p.Value.Kind != selector.Untyped || !isPlainName(string(p.Name))
+}
+
+// isPlainName reports whether a header of that name is carried, and not acted on.
+func isPlainName(name string) bool {
+	switch name {
+	case "", "CC", "BCC", deliveryCountHeader, "x-acquired-count", envelope.Header, headHeader, heldHeader:
+		return false
+	}
+	return len(name) <= maxShortString && utf8.ValidString(name)
+}
+
+// moveShort takes a header out of a draft if a basic property can hold it.
+func moveShort(field *[]byte) string {
+	text := *field
+	if len(text) == 0 || len(text) > maxShortString || !utf8.Valid(text) {
+		return ""
+	}
+	*field = nil
+	return string(text)
+}
+
+// nativeReplyTo gives a queue's native name, which a native client can publish to as it is.
+func (b *Backend) nativeReplyTo(replyTo []byte) string {
+	if len(replyTo) == 0 {
+		return ""
+	}
+	if name, isQueue := strings.CutPrefix(string(replyTo), semantics.Queue.Prefix()); isQueue {
+		native, _ := NativeName(b.options, semantics.Destination{Kind: semantics.Queue, Name: name}) // empty if refused
+		replyTo = []byte(native)
+	}
+	if string(replyTo) == "amq.rabbitmq.reply-to" { // the broker would close the channel
+		return ""
+	}
+	return moveShort(&replyTo)
+}
+
+// checkHeaders guards the connection, which the broker closes if properties exceed a frame.
+func (b *Backend) checkHeaders(m *semantics.Message) error {
+	const greatestGrowth = 4 // a property may be both a header and in the envelope
+	room := b.frameSize - frameReserve
+	if greatestGrowth*len(m.Head()) <= room {
+		return nil
+	}
+	if size := fieldSize(b.publicForm(m, new(semantics.Draft)).Headers); size > room {
+		return fmt.Errorf("the headers take %d bytes on RabbitMQ, and one frame has room for %d", size, room)
+	}
+	return nil
+}

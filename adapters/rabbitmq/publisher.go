@@ -1,0 +1,217 @@
+package rabbitmq
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+const maxOutlets = 256
+
+var errRejected = errors.New("RabbitMQ rejected the message: its queue is full or unavailable")
+
+// parcel is one publish. Only one to a queue is mandatory: a topic may have no binding.
+type parcel struct {
+	exchange, key string
+	content       amqp.Publishing
+}
+
+// publisher gives each batch a channel to itself. A return or a closed channel then
+// concerns that batch alone, and a slow queue holds up no other's confirms.
+type publisher struct {
+	link  *link
+	alarm *alarm
+	slots chan struct{}
+	// sizeLimit is lowered when the broker names its own, until the next connection.
+	sizeLimit atomic.Int64
+
+	mu   sync.Mutex
+	idle []*outlet
+}
+
+func newPublisher(b *Backend) *publisher {
+	p := &publisher{alarm: &b.dialer.alarm}
+	p.sizeLimit.Store(brokerSizeLimit)
+	p.link = &link{backend: b, purpose: "publishing", prepare: func(*connection) error {
+		p.sizeLimit.Store(brokerSizeLimit)
+		return nil
+	}}
+	return p
+}
+
+func (p *publisher) allow(channels int) {
+	p.slots = make(chan struct{}, max(1, min(channels, maxOutlets)))
+}
+
+// publish returns nil once every parcel is confirmed. Its error wraps ErrRefused if
+// none was stored, and errNoQueue if some were returned.
+func (p *publisher) publish(ctx context.Context, parcels []parcel) error {
+	if err := p.alarm.awaitClear(ctx); err != nil {
+		return refused(err)
+	}
+	select {
+	case p.slots <- struct{}{}:
+	case <-ctx.Done():
+		return refused(p.explain(context.Cause(ctx)))
+	}
+	o, err := p.take(ctx)
+	if err != nil {
+		<-p.slots
+		return refused(p.explain(err))
+	}
+	_, err = within(ctx, func() (struct{}, error) {
+		defer p.giveBack(o)
+		return struct{}{}, o.send(parcels)
+	})
+	if err != nil {
+		p.learnSizeLimit(err)
+	}
+	return p.explain(err)
+}
+
+func (p *publisher) explain(err error) error {
+	if errors.Is(err, errNoAnswer) {
+		return cmp.Or(p.alarm.cause(), err)
+	}
+	return err
+}
+
+var sizeComplaint = regexp.MustCompile(`larger than (?:configured )?max size (\d+)`)
+
+func (p *publisher) learnSizeLimit(err error) {
+	if match := sizeComplaint.FindStringSubmatch(err.Error()); match != nil {
+		if limit, err := strconv.ParseInt(match[1], 10, 64); err == nil {
+			p.sizeLimit.Store(limit)
+		}
+	}
+}
+
+func (p *publisher) take(ctx context.Context) (*outlet, error) {
+	if o := p.takeIdle(); o != nil {
+		return o, nil
+	}
+	for {
+		c, err := p.link.get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		o, err := within(ctx, func() (*outlet, error) {
+			o, err := openOutlet(c)
+			if err == nil && ctx.Err() != nil {
+				return nil, cmp.Or(o.ch.Close(), context.Cause(ctx))
+			}
+			return o, err
+		})
+		if err == nil || !c.IsClosed() {
+			return o, err
+		}
+	}
+}
+
+func (p *publisher) takeIdle() *outlet {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.idle) > 0 {
+		o := p.idle[len(p.idle)-1]
+		if p.idle = p.idle[:len(p.idle)-1]; !o.ch.IsClosed() {
+			return o
+		}
+	}
+	return nil
+}
+
+func (p *publisher) giveBack(o *outlet) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, o)
+	<-p.slots
+}
+
+// outlet is a channel in confirm mode.
+type outlet struct {
+	ch     *amqp.Channel
+	socket *corkedConn
+	closed chan *amqp.Error
+	// returned yields the queues of the returns since it was last read.
+	returned chan []string
+}
+
+func openOutlet(c *connection) (*outlet, error) {
+	ch, err := c.Channel()
+	if err != nil {
+		return nil, err
+	}
+	o := &outlet{ch: ch, socket: c.socket, closed: ch.NotifyClose(make(chan *amqp.Error, 1)), returned: make(chan []string)}
+	go o.gatherReturns(ch.NotifyReturn(make(chan amqp.Return)))
+	return o, ch.Confirm(false)
+}
+
+// gatherReturns has taken a return before the confirm that follows it is seen, as
+// returns is unbuffered.
+func (o *outlet) gatherReturns(returns <-chan amqp.Return) {
+	defer close(o.returned)
+	var queues []string
+	for {
+		select {
+		case r, open := <-returns:
+			if !open {
+				return
+			}
+			queues = append(queues, r.RoutingKey)
+		case o.returned <- queues:
+			queues = nil
+		}
+	}
+}
+
+func (o *outlet) send(parcels []parcel) error {
+	confirms := make([]*amqp.DeferredConfirmation, 0, len(parcels))
+	var failure error
+	o.socket.gather(func() {
+		for i := 0; i < len(parcels) && failure == nil; i++ {
+			p := &parcels[i]
+			var confirm *amqp.DeferredConfirmation
+			if confirm, failure = o.ch.PublishWithDeferredConfirm(p.exchange, p.key, p.exchange == "", false, p.content); failure == nil {
+				confirms = append(confirms, confirm)
+			}
+		}
+	})
+	rejected, certain := 0, true
+	for i, confirm := range confirms {
+		if !confirm.Wait() {
+			rejected++
+			certain = certain && parcels[i].exchange == "" // a topic's other queues may have taken it
+		}
+	}
+	returned, open := <-o.returned
+	switch {
+	case !open || o.ch.IsClosed():
+		return interruption(closeCause(o.closed), len(parcels))
+	case failure != nil:
+		return failure
+	case len(returned) > 0:
+		failure = fmt.Errorf("%q: %w", returned[0], errNoQueue)
+	case rejected > 0:
+		failure = errRejected
+	}
+	if failure != nil && certain && rejected+len(returned) == len(parcels) {
+		return refused(failure)
+	}
+	return failure
+}
+
+// interruption cannot tell which message made the broker close the channel, and it
+// stored those before that one.
+func interruption(cause error, parcels int) error {
+	if parcels == 1 && (hasCode(cause, amqp.PreconditionFailed) || hasCode(cause, amqp.AccessRefused) || hasCode(cause, amqp.NotFound)) {
+		return refused(cause)
+	}
+	return fmt.Errorf("RabbitMQ did not confirm: %w", cause)
+}
