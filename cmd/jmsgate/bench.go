@@ -70,6 +70,9 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		options.Destination = args[0]
 	}
+	if err := bench.Probe(cmd.Context(), options); err != nil {
+		return withServeHint(err)
+	}
 	result, err := bench.Run(cmd.Context(), options)
 	if err != nil {
 		return withServeHint(err)
