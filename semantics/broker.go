@@ -30,6 +30,9 @@ type Broker struct {
 	followings    followings
 	subscriptions subscriptions
 
+	stop     chan struct{}
+	cleaning sync.WaitGroup
+
 	mu     sync.RWMutex
 	queues map[Destination]*storedQueue
 }
@@ -41,7 +44,7 @@ func Start(options Options) (*Broker, error) {
 		placement: placement{options.Rules, options.DefaultBackend}, backends: map[string]*backend{},
 		declared: newDeclaredNames(options), limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
 		clients: clients{holders: map[string]*Session{}}, followings: followings{running: map[followKey]*following{}},
-		queues: map[Destination]*storedQueue{},
+		queues: map[Destination]*storedQueue{}, stop: make(chan struct{}),
 	}
 	b.subscriptions = subscriptions{broker: b, named: map[subscriptionKey]*subscription{}}
 	for name, opened := range options.Backends {
@@ -68,6 +71,7 @@ func (b *Broker) recover(declarations []Declaration) error {
 		return err
 	}
 	for _, declaration := range declarations {
+		// The route is never released, so a declared queue stays.
 		if !declaration.Destination.IsPattern() {
 			if _, err := b.routeTo(declaration.Destination); err != nil {
 				return err
@@ -80,6 +84,7 @@ func (b *Broker) recover(declarations []Declaration) error {
 	for _, on := range b.backends {
 		on.scheduler.start()
 	}
+	b.cleaning.Go(janitor{b, b.stop}.run)
 	return nil
 }
 
@@ -122,6 +127,7 @@ func (b *Broker) findQueues(on *backend) error {
 			var q *storedQueue
 			if q, err = b.queue(name); err == nil {
 				q.inherit()
+				q.pins.unpin()
 			}
 		}
 		if err != nil {
@@ -145,7 +151,7 @@ func (b *Broker) replayJournal(on *backend) error {
 // Limits are those that the broker runs with. A backend may have tighter ones.
 func (b *Broker) Limits() Limits { return b.limits }
 
-// queue returns a client's queue, which it makes on first use.
+// queue returns a client's queue, which it makes on first use. The queue is pinned.
 func (b *Broker) queue(name Destination) (*storedQueue, error) {
 	if q := b.existingQueue(name); q != nil {
 		return q, nil
@@ -162,6 +168,7 @@ func (b *Broker) queue(name Destination) (*storedQueue, error) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	q.pins.pin()
 	b.queues[name] = q
 	return q, nil
 }
@@ -169,12 +176,17 @@ func (b *Broker) queue(name Destination) (*storedQueue, error) {
 func (b *Broker) existingQueue(name Destination) *storedQueue {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	return b.queues[name]
+	if q := b.queues[name]; q != nil && q.pins.pin() {
+		return q
+	}
+	return nil
 }
 
 // Close stops the broker. Its sessions must have been closed. While a backend is out
 // of reach it waits, until that backend is closed.
 func (b *Broker) Close() {
+	close(b.stop)
+	b.cleaning.Wait()
 	var closing sync.WaitGroup
 	for _, on := range b.backends {
 		if on.scheduler != nil && on.scheduler.worker != nil {

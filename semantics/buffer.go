@@ -55,8 +55,7 @@ func (q *queue) accept(copies []sharedCopy) {
 		cost += c.cost
 		q.enqueue(q.lanes[0], &entries[i])
 	}
-	q.held += cost
-	q.account().Add(cost)
+	q.hold(cost)
 	q.advance()
 }
 

@@ -36,6 +36,8 @@ type Consumer struct {
 	prefetch     int
 	queue        *queue
 	subscription *subscription
+	// returned counts the deliveries that could still be answered when it closed.
+	returned int
 
 	// The queue's lock guards these.
 	lane         *lane
@@ -73,8 +75,11 @@ func (c *Consumer) hasCredit() bool {
 		return false
 	case c.mode == AutoAck:
 		return true
-	case q.buffer != nil && c.unacked.bytes > q.broker.memory.bufferedShare:
+	case q.buffer != nil && q.broker.memory.bufferedIsShort(c.unacked.bytes):
 		// With no store behind them, unacknowledged messages stay whole in memory.
+		return false
+	case c.unacked.count >= DefaultPrefetch && q.broker.memory.cached.Load() > 2*q.broker.memory.headShare:
+		// A very large prefetch holds only as far as memory does.
 		return false
 	default:
 		return c.unacked.count < c.prefetch
@@ -156,6 +161,7 @@ func (c *Consumer) close(blame, flushing bool) (dead *deadLetter) {
 		default:
 			e.holders++
 			c.unacked.add(d)
+			c.returned++
 			q.giveBack(e, now)
 		}
 	}

@@ -42,6 +42,8 @@ func (s *Session) moveDeadLetter(letter *deadLetter) error {
 	if err != nil {
 		return err
 	}
+	w := s.currentWork()
+	w.pinned = append(w.pinned, target)
 	var draft Draft
 	original.Unpack(&draft)
 	draft.DestinationKind, draft.DestinationName = letter.to.Kind, []byte(letter.to.Name)
@@ -55,7 +57,6 @@ func (s *Session) moveDeadLetter(letter *deadLetter) error {
 	if err := target.accepts(m); err != nil {
 		return err
 	}
-	w := s.currentWork()
 	w.plan.atomic = true
 	w.put(m, target.target, true)
 	s.settle(letter.from, letter.entry)

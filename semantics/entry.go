@@ -1,7 +1,5 @@
 package semantics
 
-import "sync/atomic"
-
 type entryState uint8
 
 const (
@@ -31,17 +29,25 @@ type entry struct {
 // smallBody is a size that costs less to keep than to load again.
 const smallBody = 128
 
-func (q *queue) account() *atomic.Int64 {
+// hold changes what the queue counts against the broker's memory.
+func (q *queue) hold(bytes int64) {
+	memory, before := q.broker.memory, q.held
+	q.held += bytes
 	if q.buffer != nil {
-		return &q.broker.memory.buffered
+		memory.buffered.Add(bytes)
+		return
 	}
-	return &q.broker.memory.cached
+	memory.cached.Add(bytes)
+	if before == 0 && q.held > 0 {
+		memory.cachingQueues.Add(1)
+	} else if before > 0 && q.held == 0 {
+		memory.cachingQueues.Add(-1)
+	}
 }
 
 func (q *queue) setCost(e *entry, cost int64) {
 	if q.ended == nil {
-		q.held += cost - e.cost
-		q.account().Add(cost - e.cost)
+		q.hold(cost - e.cost)
 	}
 	e.cost = cost
 }

@@ -120,7 +120,7 @@ func (j *journal) commit(p *plan, settled []settlement) (committed bool, err err
 			batch.SyncAcks = batch.SyncAcks || len(batch.Acks) > 0
 		}
 		if err = p.apply(); err != nil {
-			j.running.Go(func() { j.replayUntilDone(k, id, entry) })
+			j.running.Go(func() { j.replayUntilDone(k, id, entry, nil) })
 			return true, errorOf(ErrUnavailable, "the transaction is committed, and will be completed when the backend allows: %s", err.Error())
 		}
 	}
@@ -142,8 +142,8 @@ func (j *journal) write(slot *target, id string, entry []byte) error {
 	return p.apply()
 }
 
-func (j *journal) replayUntilDone(k *journalKeeper, id string, entry []byte) {
-	var r *replay
+// replayUntilDone goes on with r or, if that is nil, replays the whole entry.
+func (j *journal) replayUntilDone(k *journalKeeper, id string, entry []byte, r *replay) {
 	for wait := retryPause; pause(j.stop, wait); wait = min(2*wait, maxReplayPause) {
 		var err error
 		if r == nil {

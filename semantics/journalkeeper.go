@@ -137,7 +137,7 @@ func (k *journalKeeper) replay(id string, held *heldEntry) error {
 	if err := r.try(); err != nil {
 		// A queue that refuses its messages must not keep the gateway from starting.
 		j.setUnfinished(id, true)
-		j.running.Go(func() { j.replayUntilDone(k, id, entry) })
+		j.running.Go(func() { j.replayUntilDone(k, id, entry, r) })
 	}
 	return nil
 }

@@ -22,8 +22,8 @@ const (
 	maxIdleLanes   = 8
 )
 
-// lane is the view of a queue through one selector. Each lane scans the store for
-// itself, so a message that no lane wants costs no memory and keeps its place.
+// lane is the view of a queue through one selector. Each lane has its own place in
+// the store, so a message that no lane wants costs no memory and keeps its place.
 type lane struct {
 	filter    *filter
 	consumers int
@@ -33,6 +33,9 @@ type lane struct {
 	next Position
 	// unread says that the store may have more; behind, that it had a backlog.
 	unread, behind bool
+	// scanning is set while the lane is shown messages; lastRead is when one was last read for it.
+	scanning bool
+	lastRead int
 	// misses counts the messages passed over since the lane was last empty.
 	misses int
 	// doomedGeneration is that of the queue's doomed messages when the lane began.
@@ -65,8 +68,8 @@ func (q *queue) offer(e *entry) {
 	if q.buffer != nil {
 		q.buffer.waiting += e.message.footprint()
 	}
-	for _, l := range q.lanes {
-		if e.handle.Position < l.next && l.filter.Matches(e.message) {
+	for _, l := range q.lanesWanting(e.message, q.lanes) {
+		if e.handle.Position < l.next {
 			e.holders++
 			l.addToWindow(e)
 		}
@@ -116,8 +119,8 @@ func (q *queue) topUp(l *lane) {
 
 // hasRoom reports whether the lane may take more from the store.
 func (q *queue) hasRoom(l *lane) bool {
-	size, memory := l.size(), q.broker.memory
-	if size >= shortLane && memory.cached.Load() > memory.headShare {
+	size := l.size()
+	if size >= shortLane && q.broker.memory.cacheIsShort(q.held) {
 		return false
 	}
 	return size < q.policy.PriorityWindow+readAhead && q.resting.count < maxResting
@@ -131,6 +134,7 @@ func (q *queue) laneFor(wanted *filter) *lane {
 	}
 	l := q.newLane(wanted)
 	q.lanes = append(q.lanes, l)
+	q.laneIndex.Add(wanted, l)
 	return l
 }
 
@@ -165,6 +169,7 @@ func (q *queue) dropIdleLanes(now int64) {
 
 func (q *queue) dropLane(l *lane) {
 	q.lanes = slices.DeleteFunc(q.lanes, func(other *lane) bool { return other == l })
+	q.laneIndex.Remove(l.filter, l)
 	for _, slot := range l.window {
 		q.unhold(slot.value)
 	}

@@ -6,9 +6,9 @@ import "sync/atomic"
 // than the whole, since no real load fills them all at once.
 type memory struct {
 	// cached is what stored queues hold. Past bodyShare they keep only heads, and
-	// past headShare they read ahead only a little.
-	cached               atomic.Int64
-	bodyShare, headShare int64
+	// past headShare each reads ahead only as far as its even part.
+	cached, cachingQueues atomic.Int64
+	bodyShare, headShare  int64
 
 	// buffered is what non-durable subscriptions hold. Each may have bufferShare
 	// waiting, until together they reach bufferedShare.
@@ -33,4 +33,15 @@ func newMemory(limits Limits) *memory {
 		// A transaction must be able to hold one message of the largest size.
 		uncommittedShare: max(limits.Memory/2, int64(limits.MaxMessageSize)+1<<20),
 	}
+}
+
+// bufferedIsShort reports whether a subscriber with so much unacknowledged should get no more.
+func (m *memory) bufferedIsShort(unacked int64) bool {
+	return unacked > m.bufferedShare || unacked > m.bufferShare && m.buffered.Load() > m.bufferedShare
+}
+
+// cacheIsShort reports whether a queue that holds so much should read no further ahead.
+// Queues that came first do not keep a later one from its even part.
+func (m *memory) cacheIsShort(held int64) bool {
+	return m.cached.Load() > m.headShare && held*m.cachingQueues.Load() > m.headShare
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"jmsgate/semantics/selector"
 )
 
 // queue dispatches one sequence of messages to competing consumers. It serves a
@@ -27,6 +29,8 @@ type queue struct {
 	turn      int
 	active    []*Consumer
 	lanes     []*lane
+	laneIndex selector.Index[*lane]
+	scan      scan
 	// entries has each stored message that is in memory. A Read may return any of
 	// them again, and this is what is true of them.
 	entries map[Position]*entry
@@ -194,9 +198,8 @@ func (q *queue) end(cause error) {
 	for _, c := range q.consumers {
 		c.session.outbox.fail(cause, nil)
 	}
-	q.lanes, q.entries, q.resting = nil, nil, restingEntries{}
-	q.account().Add(-q.held)
-	q.held = 0
+	q.lanes, q.laneIndex, q.entries, q.resting = nil, selector.Index[*lane]{}, nil, restingEntries{}
+	q.hold(-q.held)
 	if q.buffer != nil {
 		q.buffer.setFull(false)
 	}

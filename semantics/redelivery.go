@@ -6,6 +6,10 @@ import "fmt"
 // the queue reads no further until some are due.
 const maxResting = 100_000
 
+// unburiedMillis is how long a dead letter that could not be moved stays out of the way,
+// so that consumers can drain the rest of a full disk.
+const unburiedMillis = 30_000
+
 // restingEntries wait in their places for the time of their next delivery.
 type restingEntries struct {
 	// byTime may still list entries that have expired or been acknowledged since.
@@ -47,6 +51,7 @@ func (q *queue) fail(e *entry, giveUp bool, now int64) *deadLetter {
 	e.attempts.Failures++
 	if !m.isDeadLetter() && !m.expired(now) {
 		to := policy.DeadLetterOf(m.destination())
+		e.attempts.RetryAt = now + unburiedMillis // matters only if the move fails
 		if giveUp {
 			return &deadLetter{q, e, m, to, "rejected by a consumer"}
 		}

@@ -95,7 +95,7 @@ func (r *replay) try() (err error) {
 }
 
 // targetNamed finds a store by the name that a record gives it. It returns nil for
-// a subscription that has been deleted since.
+// a subscription that has been deleted since. A queue stays pinned for good.
 func (b *Broker) targetNamed(on *backend, name Destination) (*target, error) {
 	switch {
 	case name.Kind == Queue:

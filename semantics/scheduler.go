@@ -10,6 +10,8 @@ const (
 	// lastStretchMillis is the remaining delay that is waited out in memory.
 	lastStretchMillis = 1000
 	lastStretchBytes  = 8 << 20
+	// maxLagMillis is how far behind its timetable a message keeps to it; see departure.
+	maxLagMillis = 30_000
 	// postponeMillis is the wait of a due message that its destination refuses.
 	postponeMillis = 4000
 )
@@ -28,6 +30,15 @@ type scheduler struct {
 	// suspects were in a batch that failed. Each has batches of its own until one
 	// succeeds, so that a destination that refuses its messages holds up no other.
 	suspects map[Destination]bool
+	// releaseBytes bounds a batch of due messages. It shrinks while they are refused, so
+	// that they fit the last room on a disk, and consuming them makes more.
+	releaseBytes int64
+
+	// stuck need another rung, which the backend has refused them. Due messages go on.
+	stuck      []parked
+	stuckUntil int64
+	// pressed lasts from then until a rung takes messages again.
+	pressed bool
 }
 
 type parked struct {
@@ -40,7 +51,7 @@ type parked struct {
 func dueRank(m *Message) rank { return rank{m.deliveryTime(), m.schedule().sentAt()} }
 
 func newScheduler(b *Broker, on *backend) (*scheduler, error) {
-	s := &scheduler{broker: b, suspects: map[Destination]bool{}}
+	s := &scheduler{broker: b, suspects: map[Destination]bool{}, releaseBytes: maxWorkBytes}
 	var declaring errgroup.Group
 	for _, seconds := range rungWaits {
 		r := &rung{waitMillis: seconds * 1000}
@@ -61,19 +72,20 @@ func (s *scheduler) start() {
 	s.worker = startWorker(s.broker, s, taps...)
 }
 
-// climb puts a message, which no one else has yet, on the longest rung that ends by until.
-func (s *scheduler) climb(w *work, m *Message, now, until int64, moved bool) {
+// climb puts a message, which no one else has yet, on the longest rung that fits between from and until.
+// That frees no space, so it never counts as a move that a full backend should take.
+func (s *scheduler) climb(w *work, m *Message, from, until int64) {
 	at := len(s.rungs) - 1
-	for at > 0 && s.rungs[at].waitMillis > until-now {
+	for at > 0 && s.rungs[at].waitMillis > until-from {
 		at--
 	}
-	m.schedule().setLeavesAt(now + s.rungs[at].waitMillis)
-	w.put(m, s.rungs[at].target, moved)
+	m.schedule().setLeavesAt(from + s.rungs[at].waitMillis)
+	w.put(m, s.rungs[at].target, false)
 }
 
 func (s *scheduler) recover(cause error) {
 	s.broker.log.Error("cannot move delayed messages; trying again", "cause", cause)
-	s.nearlyDue, s.nearlyDueBytes = nil, 0
+	s.nearlyDue, s.nearlyDueBytes, s.stuck = nil, 0, nil
 	for _, r := range s.rungs {
 		r.first = nil
 		r.current.Load().rewind()
@@ -81,71 +93,84 @@ func (s *scheduler) recover(cause error) {
 }
 
 func (s *scheduler) step(now int64) (next int64, err error) {
-	moving, next, err := s.descend(now)
+	climbing, next, err := s.descend(now)
 	if err != nil {
 		return 0, err
 	}
-	suspect := map[Destination][]parked{}
-	for bytes := int64(0); len(s.nearlyDue) > 0 && s.nearlyDue[0].rank.major <= now && bytes < maxWorkBytes; next = now {
-		p := s.nearlyDue.pop()
-		s.nearlyDueBytes -= p.message.footprint()
-		bytes += p.message.size()
-		if len(s.suspects) > 0 && s.suspects[p.message.destination()] {
-			suspect[p.message.destination()] = append(suspect[p.message.destination()], p)
-		} else {
-			moving = append(moving, p)
-		}
+	lower := func(w *work, m *Message) error {
+		s.climb(w, m.withOwnHead(), s.departure(m, now), m.deliveryTime())
+		return nil
 	}
-	if len(s.nearlyDue) > 0 {
-		next = min(next, s.nearlyDue[0].rank.major)
-	}
-	if err := s.move(moving, now, false); err != nil {
-		for _, p := range moving {
-			s.suspects[p.message.destination()] = true
-		}
+	// Nothing overtakes a message that is due sooner, and only now gets to a lower rung.
+	releaseUntil := now
+	switch err := s.move(climbing, now, lower); {
+	case errors.Is(err, ErrRefused):
+		s.stuck, s.stuckUntil, s.pressed = climbing, now+retryPause.Milliseconds(), true
+	case err != nil:
 		return 0, err
-	}
-	for to, due := range suspect {
-		if err := s.moveSuspect(to, due, now); err != nil {
-			return 0, err
+	case len(climbing) > 0:
+		next, s.pressed = now, false
+		for _, p := range climbing {
+			releaseUntil = min(releaseUntil, p.message.deliveryTime()-1)
+		}
+		for _, r := range s.rungs {
+			r.current.Load().expectMore()
 		}
 	}
-	return next, nil
-}
-
-func (s *scheduler) moveSuspect(to Destination, due []parked, now int64) error {
-	err := s.move(due, now, false)
-	if err == nil {
-		delete(s.suspects, to)
-	} else if errors.Is(err, ErrRefused) {
-		s.broker.log.Error("cannot deliver delayed messages; trying again", "destination", to.String(), "count", len(due), "cause", err)
-		err = s.move(due, nowMillis(), true)
+	if len(s.stuck) > 0 {
+		next = min(next, s.stuckUntil)
 	}
-	return err
+	if len(s.nearlyDue) == 0 {
+		return next, nil
+	}
+	return min(next, s.nearlyDue[0].rank.major), s.release(releaseUntil, now)
 }
 
 // descend takes the messages whose wait on a rung is over. It returns those that need
 // another rung, and when there will be more to take.
-func (s *scheduler) descend(now int64) (moving []parked, next int64, err error) {
-	for bytes := int64(0); bytes < maxWorkBytes; {
-		if s.nearlyDueBytes >= lastStretchBytes {
-			return moving, never, nil
-		}
-		r, next, err := s.ripest(now)
-		if r == nil {
-			return moving, next, err
-		}
-		p := parked{r, r.from.source, r.first[0].Handle, r.first[0].Message}
-		r.first = r.first[1:]
-		if p.message.deliveryTime()-now >= lastStretchMillis {
-			moving, bytes = append(moving, p), bytes+p.message.size()
-			continue
+func (s *scheduler) descend(now int64) (climbing []parked, next int64, err error) {
+	var bytes int64
+	take := func(p parked) {
+		if s.needsRung(p.message, now) {
+			climbing, bytes = append(climbing, p), bytes+p.message.size()
+			return
 		}
 		p.message = p.message.detached()
 		s.nearlyDue.push(dueRank(p.message), p)
 		s.nearlyDueBytes += p.message.footprint()
 	}
-	return moving, now, nil
+	if s.stuckUntil <= now {
+		for _, p := range s.stuck {
+			take(p)
+		}
+		s.stuck = nil
+	}
+	for bytes < maxWorkBytes {
+		if s.nearlyDueBytes >= lastStretchBytes {
+			return climbing, never, nil
+		}
+		r, next, err := s.ripest(now)
+		if r == nil {
+			return climbing, next, err
+		}
+		take(parked{r, r.from.source, r.first[0].Handle, r.first[0].Message})
+		r.first = r.first[1:]
+	}
+	return climbing, now, nil
+}
+
+// departure is when a message counts as leaving its rung. That is by its timetable, even
+// if the scheduler is late: messages with one delay then take the same rungs, and so keep
+// their order. After a long stop, or on a full disk, it is better to skip rungs.
+func (s *scheduler) departure(m *Message, now int64) int64 {
+	if at := m.schedule().leavesAt(); at <= now && now-at <= maxLagMillis && !s.pressed {
+		return at
+	}
+	return now
+}
+
+func (s *scheduler) needsRung(m *Message, now int64) bool {
+	return m.deliveryTime()-s.departure(m, now) >= lastStretchMillis
 }
 
 // ripest picks, of the rungs whose first message may leave, that with the earliest
@@ -157,7 +182,7 @@ func (s *scheduler) ripest(now int64) (best *rung, next int64, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if head == nil {
+		if head == nil || len(s.stuck) > 0 && s.needsRung(head.Message, now) {
 			continue
 		}
 		// The bound on the wait matters only if the clock has been set back.
@@ -168,44 +193,4 @@ func (s *scheduler) ripest(now int64) (best *rung, next int64, err error) {
 		}
 	}
 	return best, next, nil
-}
-
-// move takes messages off their rungs, to lower ones or to their destinations.
-func (s *scheduler) move(moving []parked, now int64, postpone bool) error {
-	if len(moving) == 0 {
-		return nil
-	}
-	w := newWork()
-	defer w.recycle()
-	var to route
-	var expired int64
-	for _, p := range moving {
-		w.plan.ack(p.rung.backend, p.source, p.handle)
-		if p.message.expired(now) {
-			expired++
-			continue
-		}
-		m, err := whole(p.message, p.source, p.handle)
-		if err != nil {
-			return err
-		}
-		switch {
-		case postpone:
-			s.climb(w, m.withOwnHead(), now, now+postponeMillis, true)
-		case m.deliveryTime() > now:
-			s.climb(w, m.withOwnHead(), now, m.deliveryTime(), true)
-		default:
-			if err := to.lead(s.broker, m); err != nil {
-				return errorOf(ErrRefused, "%w", err)
-			}
-			w.forward(s.broker, &to, m, true)
-		}
-	}
-	if err := w.applyNow(); err != nil {
-		return err
-	}
-	s.broker.expired.Add(expired)
-	// One slow subscriber should not make every delayed message late.
-	w.fanout.awaitRoom(func() bool { return true })
-	return nil
 }

@@ -2,7 +2,7 @@ package semantics
 
 import "math"
 
-// route is where the messages for one destination go.
+// route is where the messages for one destination go. It pins a queue until work.release.
 type route struct {
 	to      Destination
 	name    []byte
@@ -27,9 +27,17 @@ func (b *Broker) routeTo(to Destination) (r route, err error) {
 	return r, nil
 }
 
+func (r *route) queue() *storedQueue {
+	if r.target == nil {
+		return nil
+	}
+	return r.target.queue
+}
+
 // lead makes r the route of m, and checks that m can take it.
-func (r *route) lead(b *Broker, m *Message) (err error) {
+func (r *route) lead(b *Broker, w *work, m *Message) (err error) {
 	if to := m.destination(); r.backend == nil || r.to != to {
+		w.release(r)
 		if *r, err = b.routeTo(to); err != nil {
 			return err
 		}
@@ -93,6 +101,7 @@ func (s *Session) aimAt(to Destination) (err error) {
 	if err := s.broker.declared.check(to); err != nil {
 		return err
 	}
+	s.currentWork().release(&s.route)
 	s.route, err = s.broker.routeTo(to)
 	return err
 }
@@ -118,7 +127,7 @@ func (s *Session) launch(r *route, m *Message) {
 	if schedule := m.schedule(); schedule != nil {
 		schedule.setSentAt(s.broker.stamps.next())
 		if m.deliveryTime() > s.Now() {
-			r.backend.scheduler.climb(w, m, s.Now(), m.deliveryTime(), false)
+			r.backend.scheduler.climb(w, m, s.Now(), m.deliveryTime())
 			return
 		}
 	}

@@ -8,9 +8,10 @@ import (
 const (
 	// maxWorkBytes makes a session flush by itself when its front end has not.
 	maxWorkBytes = 1 << 20
-	// closingWriteWait is how long a closing session waits to learn whether the
-	// messages that are being written have reached the client.
-	closingWriteWait = time.Second
+	// A closing session waits to learn whether the automatically acknowledged messages
+	// that are being written reach the client: briefly, unless the client means to read on.
+	closingWriteWait       = time.Second
+	disconnectingWriteWait = time.Minute
 )
 
 // Session is one client's connection. Its calls gather work, and Flush hands that
@@ -26,10 +27,12 @@ type Session struct {
 	consumers  map[uint64]*Consumer
 	lastSerial uint64
 	// departed are the closed consumers whose messages can still be acknowledged.
-	departed []*Consumer
+	departed           []*Consumer
+	departedDeliveries int
 	// buffered counts, by non-durable subscription, the consumers that acknowledge.
 	buffered     map[*queue]int
 	transactions map[*Transaction]struct{}
+	uncommitted  int64
 
 	work *work
 	now  int64
@@ -146,7 +149,7 @@ func (s *Session) isAwaited() bool {
 // Disconnect ends the session at the client's wish, and gives receipt, unless it
 // is nil, as the last event.
 func (s *Session) Disconnect(receipt []byte) {
-	s.letGo(false)
+	s.letGo(false, disconnectingWriteWait)
 	if receipt != nil {
 		s.Confirm(receipt)
 	}
@@ -160,21 +163,26 @@ func (s *Session) Close(ending Ending) {
 	if cause == nil {
 		cause = ending.Err
 	}
-	s.letGo(!errors.Is(cause, ErrUnavailable))
+	s.letGo(!errors.Is(cause, ErrUnavailable), closingWriteWait)
 	s.finish(ending)
 }
 
 // letGo rolls back and returns all that the session holds (§6.2.15).
-func (s *Session) letGo(blame bool) {
+func (s *Session) letGo(blame bool, writeWait time.Duration) {
 	for _, c := range s.consumers {
 		s.outbox.recall(c)
 	}
-	s.submit()
-	if len(s.consumers) > 0 {
-		s.outbox.awaitWrite(closingWriteWait)
-	}
 	for tx := range s.transactions {
 		s.Abort(tx)
+	}
+	for _, c := range s.consumers {
+		if c.mode != AutoAck {
+			s.closeConsumer(c, blame, false)
+		}
+	}
+	if len(s.consumers) > 0 {
+		s.submit()
+		s.outbox.awaitWrite(writeWait)
 	}
 	for _, c := range s.consumers {
 		s.closeConsumer(c, blame, false)
@@ -183,6 +191,7 @@ func (s *Session) letGo(blame bool) {
 		c.release()
 	}
 	s.departed = nil
+	s.currentWork().release(&s.route)
 	s.broker.clients.release(s)
 }
 

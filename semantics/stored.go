@@ -21,6 +21,7 @@ type storedQueue struct {
 	subscription string
 	sweeps       sweeps
 	doomed       doomed
+	pins         pins
 
 	claiming sync.Mutex
 	current  *queue
@@ -87,6 +88,15 @@ func (s *storedQueue) attach(c *Consumer, wanted *filter) error {
 }
 
 func (s *storedQueue) inTransaction() bool {
+	return s.currently(func(q *queue) bool { return q.inTransactions > 0 })
+}
+
+func (s *storedQueue) inUse() bool {
+	return s.currently(func(q *queue) bool { return len(q.consumers)+len(q.entries) > 0 })
+}
+
+// currently is false if the store is not claimed.
+func (s *storedQueue) currently(is func(*queue) bool) bool {
 	s.claiming.Lock()
 	defer s.claiming.Unlock()
 	if s.current == nil {
@@ -94,7 +104,7 @@ func (s *storedQueue) inTransaction() bool {
 	}
 	s.current.mu.Lock()
 	defer s.current.mu.Unlock()
-	return s.current.inTransactions > 0
+	return is(s.current)
 }
 
 func (s *storedQueue) close(cause error) {

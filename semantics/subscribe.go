@@ -7,8 +7,11 @@ import (
 	"jmsgate/semantics/selector"
 )
 
-// maxDeparted is how many closed consumers of a session can still be answered.
-const maxDeparted = 8
+// A session keeps so many closed consumers, and so many of their deliveries, for late answers.
+const (
+	maxDeparted           = 1024
+	maxDepartedDeliveries = 32_768
+)
 
 // ConsumerSpec asks for a consumer.
 type ConsumerSpec struct {
@@ -80,6 +83,7 @@ func (b *Broker) consumeQueue(c *Consumer, name Destination, wanted *filter) err
 	if err != nil {
 		return err
 	}
+	defer q.pins.unpin()
 	return q.attach(c, wanted)
 }
 
@@ -87,7 +91,8 @@ func (b *Broker) consumeQueue(c *Consumer, name Destination, wanted *filter) err
 // without blame. No delivery to it follows a later receipt.
 func (s *Session) Unsubscribe(c *Consumer) {
 	s.closeConsumer(c, false, true)
-	if len(s.departed) > maxDeparted {
+	for len(s.departed) > maxDeparted || len(s.departed) > 1 && s.departedDeliveries > maxDepartedDeliveries {
+		s.departedDeliveries -= s.departed[0].returned
 		s.departed[0].release()
 		s.departed = slices.Delete(s.departed, 0, 1)
 	}
@@ -109,7 +114,9 @@ func (s *Session) closeConsumer(c *Consumer, blame, flushing bool) {
 		}
 	}
 	delete(s.consumers, c.serial)
-	s.departed = append(s.departed, c)
+	if c.returned > 0 {
+		s.departed, s.departedDeliveries = append(s.departed, c), s.departedDeliveries+c.returned
+	}
 }
 
 // DeleteSubscription deletes a durable subscription and its backlog (§8.3.3).

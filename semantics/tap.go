@@ -83,6 +83,13 @@ func (r *reading) read() ([]Entry, error) {
 func (r *reading) rewind() {
 	if r != nil {
 		r.next = 0
+		r.expectMore()
+	}
+}
+
+// expectMore has the next read ask the store, whose Watcher may be told later.
+func (r *reading) expectMore() {
+	if r != nil {
 		r.unread.Store(true)
 	}
 }

@@ -6,9 +6,10 @@ const answerOverhead = 64
 // Transaction gathers sends and outcomes in memory. Nothing of it reaches the
 // backend or another client before Commit, which stores all of it or none (§6.2.7).
 type Transaction struct {
-	memory  *memory
+	session *Session
 	sends   []heldSend
 	answers []heldAnswer
+	pinned  []*storedQueue
 	bytes   int64
 }
 
@@ -28,12 +29,16 @@ func (s *Session) Begin() (*Transaction, error) {
 	if limit := s.broker.limits.MaxTransactions; len(s.transactions) >= limit {
 		return nil, errorOf(ErrLimit, "too many open transactions: the limit is %d for a connection", limit)
 	}
-	tx := &Transaction{memory: s.broker.memory}
+	tx := &Transaction{session: s}
 	s.transactions[tx] = struct{}{}
 	return tx, nil
 }
 
 func (tx *Transaction) addSend(r route, m *Message) error {
+	if q := r.queue(); q != nil && (len(tx.pinned) == 0 || tx.pinned[len(tx.pinned)-1] != q) {
+		q.pins.pin() // cannot fail, since the route has it pinned
+		tx.pinned = append(tx.pinned, q)
+	}
 	tx.sends = append(tx.sends, heldSend{r, m})
 	return tx.grow(m.footprint())
 }
@@ -46,12 +51,14 @@ func (tx *Transaction) addAnswers(c *Consumer, covered []delivery, outcome Outco
 }
 
 func (tx *Transaction) grow(bytes int64) error {
+	s, memory := tx.session, tx.session.broker.memory
 	tx.bytes += bytes
-	// Small transactions go on while a large one has used up the share.
-	const alwaysAllowed = 64 << 10
-	if limit := tx.memory.uncommittedShare; tx.memory.uncommitted.Add(bytes) > limit && tx.bytes > alwaysAllowed {
-		return errorOf(ErrLimit, "the transaction holds %d bytes, and all open transactions may hold %d; commit sooner, or raise limits.memory",
-			tx.bytes, limit)
+	s.uncommitted += bytes
+	// A client with small transactions goes on while others have used up the share.
+	const alwaysAllowed = 256 << 10
+	if all := memory.uncommitted.Add(bytes); all > memory.uncommittedShare && s.uncommitted > alwaysAllowed {
+		return errorOf(ErrLimit, "open transactions hold %d bytes on this connection and %d on others, and the limit for all is %d; commit sooner, or raise limits.memory",
+			s.uncommitted, all-s.uncommitted, memory.uncommittedShare)
 	}
 	return nil
 }
@@ -123,7 +130,10 @@ func (s *Session) conclude(tx *Transaction, do func(*Consumer, []heldAnswer)) {
 		s.touch(c.queue)
 		answers = answers[run:]
 	}
-	tx.memory.uncommitted.Add(-tx.bytes)
+	w := s.currentWork()
+	w.pinned = append(w.pinned, tx.pinned...)
+	s.uncommitted -= tx.bytes
+	s.broker.memory.uncommitted.Add(-tx.bytes)
 	delete(s.transactions, tx)
 	*tx = Transaction{}
 }

@@ -12,6 +12,8 @@ type work struct {
 	settled  []settlement
 	fanout   fanout
 	expiring []expiring
+	// pinned are the queues to unpin once this work, and so all before it, is finished.
+	pinned []*storedQueue
 	// relied are the queues whose own changes the receipts vouch for.
 	relied   []*queue
 	receipts []Event
@@ -21,6 +23,8 @@ type work struct {
 	starting     []*Consumer
 	bytes        int64
 
+	// route is that of the last delayed message that the work delivers.
+	route   route
 	matches []*subscription
 }
 
@@ -35,10 +39,15 @@ var works = sync.Pool{New: func() any { return new(work) }}
 func newWork() *work { return works.Get().(*work) }
 
 func (w *work) recycle() {
+	w.release(&w.route)
+	for _, q := range w.pinned {
+		q.pins.unpin()
+	}
 	w.plan.reset()
 	w.fanout.reset()
 	*w = work{
 		plan:     w.plan,
+		pinned:   emptied(w.pinned),
 		expiring: emptied(w.expiring),
 		settled:  emptied(w.settled),
 		fanout:   w.fanout,
@@ -57,6 +66,14 @@ func (w *work) put(m *Message, to *target, moved bool) {
 	if at := m.Expiration(); at != 0 && to.queue != nil {
 		w.expiring = append(w.expiring, expiring{to.queue, at})
 	}
+}
+
+// release gives up a route, once what was sent by it is stored.
+func (w *work) release(r *route) {
+	if q := r.queue(); q != nil {
+		w.pinned = append(w.pinned, q)
+	}
+	*r = route{}
 }
 
 // forward sends a message that is due to its destination.

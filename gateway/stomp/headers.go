@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"jmsgate/gateway/stomp/frame"
-	"jmsgate/semantics"
 )
 
 // header is a frame's header with its meaning. The zero header is absent.
@@ -104,18 +103,4 @@ func checkID(what string, length int) error {
 
 func missingHeader(f *frame.Frame, name string) error {
 	return fmt.Errorf("%s needs the header %s", f.Command, name)
-}
-
-// destination reads a frame's destination. A bare name is a queue, unless a type header says otherwise.
-func (hs *headers) destination(f *frame.Frame) (semantics.Destination, error) {
-	switch text := hs[destination].text(); {
-	case !hs[destination].present():
-		return semantics.Destination{}, missingHeader(f, "destination")
-	case strings.HasPrefix(text, "/"):
-		return semantics.ParseDestination(text)
-	case hs[destinationType].is("MULTICAST"):
-		return semantics.NewDestination(semantics.Topic, text)
-	default:
-		return semantics.NewDestination(semantics.Queue, text)
-	}
 }

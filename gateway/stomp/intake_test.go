@@ -15,7 +15,7 @@ func TestALargeFrameWaitsForAnEarlierOneButNotForEver(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				in := &intake{limit: 2 * largeFrame, left: make(chan struct{})}
+				in := &intake{limit: 2 * largeFrame, moved: make(chan struct{})}
 				var first, second, small intakeShare
 				start := time.Now()
 				in.hold(&first, 3*largeFrame)
@@ -32,4 +32,21 @@ func TestALargeFrameWaitsForAnEarlierOneButNotForEver(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestBehindAStalledSenderOnlyOneMoreReadsAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := &intake{limit: largeFrame, moved: make(chan struct{})}
+		in.hold(&intakeShare{}, largeFrame)
+		admitted := make(chan time.Time)
+		for range 2 {
+			go func() {
+				in.hold(&intakeShare{}, largeFrame)
+				admitted <- time.Now()
+			}()
+		}
+		if first, second := <-admitted, <-admitted; second.Sub(first) != intakePatience {
+			t.Errorf("the second was let in %s after the first, want %s", second.Sub(first), intakePatience)
+		}
+	})
 }

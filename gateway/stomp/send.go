@@ -39,6 +39,10 @@ func (c *connection) send(f *frame.Frame) (err error) {
 	defer d.Reset()
 	d.Persistent = !hs[persistent].is("false")
 	d.CorrelationID, d.ReplyTo = hs[correlationID].bytes(), hs[replyTo].bytes()
+	if isTemporary(d.ReplyTo) {
+		// Otherwise the error would go to whoever answers.
+		return notSupported("reply-to", string(d.ReplyTo), "temporary destinations")
+	}
 	d.Type, d.ContentType = hs[messageType].bytes(), hs[contentType].bytes()
 	d.Body, d.BodyKind = f.Body, bodyKind(&hs, f.Body)
 	d.Properties = appendProperties(d.Properties, s.others)

@@ -52,7 +52,7 @@ func NewServer(broker *semantics.Broker, options Options) *Server {
 		// Some clients offer durable subscriptions only to a server whose name they know.
 		banner:      "jmsgate/" + cmp.Or(options.Version, "dev") + " (ActiveMQ compatible)",
 		log:         cmp.Or(options.Log, slog.Default()),
-		intake:      intake{limit: int(broker.Limits().Memory / 8), left: make(chan struct{})},
+		intake:      intake{limit: int(broker.Limits().Memory / 8), moved: make(chan struct{})},
 		connections: map[*connection]struct{}{},
 	}
 }
@@ -74,6 +74,7 @@ func (s *Server) Serve(listener net.Listener) error {
 			s.log.Error("cannot accept a connection", "cause", err)
 			time.Sleep(acceptPause)
 		default:
+			limitUnsent(socket)
 			go s.ServeConn(socket)
 		}
 	}

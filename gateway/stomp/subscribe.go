@@ -54,7 +54,7 @@ func (c *connection) subscribe(f *frame.Frame) error {
 }
 
 func (c *connection) consumerSpec(f *frame.Frame, hs *headers) (spec semantics.ConsumerSpec, err error) {
-	if spec.From, err = hs.destination(f); err != nil {
+	if spec.From, err = hs.source(f); err != nil {
 		return spec, err
 	}
 	spec.Selector = hs[messageSelector].text()

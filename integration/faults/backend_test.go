@@ -147,6 +147,8 @@ func TestAFailedDeadLetterIsInExactlyOnePlace(t *testing.T) {
 		g.failNext(sends)
 		sub.ExpectRefusal(rig.FaultCause, "NACK", append(got[0].AckHeaders(), "requeue:false")...)
 		g.Restart()
+		g.ExpectQueue(queue) // if it is there, it rests, so that the rest can be drained
+		settle()
 		g.ExpectQueue("/queue/DLQ.q", g.ifStored([]string{"a"}, nil)...)
 		expectBodies(t, g, g.ifStored(nil, []string{"a"}))
 	})

@@ -28,6 +28,9 @@ type entry[T comparable] struct {
 // Len returns the number of items.
 func (x *Index[T]) Len() int { return len(x.entries) }
 
+// Unhashed returns the number of items that every message is tested against.
+func (x *Index[T]) Unhashed() int { return len(x.unhashed.members) }
+
 // AppendMatches appends each item whose selector matches m, once, in no
 // particular order. It allocates only to grow dst.
 func (x *Index[T]) AppendMatches(dst []T, m Fields) []T {

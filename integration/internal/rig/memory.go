@@ -23,7 +23,9 @@ type InMemory struct {
 	Broker *semantics.Broker
 	// Faults outlasts a restart, so that a recovery can fail too.
 	Faults Faults
-	disk   *vfs.MemFS
+	// Backends are those of the latest start.
+	Backends map[string]semantics.Backend
+	disk     *vfs.MemFS
 }
 
 // Bubble runs a case in which time passes only while everything waits.
@@ -78,6 +80,7 @@ func (m *InMemory) assemble(yaml string) (instance, error) {
 	if a.broker, err = semantics.Start(options); err != nil {
 		return nil, errors.Join(err, a.closeBackends())
 	}
+	m.Backends = a.backends
 	m.Broker, a.server = a.broker, stomp.NewServer(a.broker, stomp.Options{Log: quiet})
 	return a, nil
 }

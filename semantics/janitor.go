@@ -1,0 +1,92 @@
+package semantics
+
+import (
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// idleQueueTime is the least time that an empty queue goes unused before it is removed.
+const idleQueueTime = 2 * time.Minute
+
+// pins keep a queue from being removed while someone may yet send to it, since a
+// backend drops what is sent to a deleted store.
+type pins struct {
+	// count is negative once the queue is being removed.
+	count atomic.Int64
+	used  atomic.Bool
+}
+
+func (p *pins) pin() bool {
+	for {
+		count := p.count.Load()
+		if count < 0 {
+			return false
+		}
+		if p.count.CompareAndSwap(count, count+1) {
+			return true
+		}
+	}
+}
+
+func (p *pins) unpin() {
+	p.used.Store(true)
+	p.count.Add(-1)
+}
+
+// janitor removes the queues that are empty and long unused, such as those named for
+// one reply. No client can tell, since a queue is made on first use. It leaves shared
+// backends alone, where other programs may rely on the queue.
+type janitor struct {
+	broker *Broker
+	stop   <-chan struct{}
+}
+
+func (j janitor) run() {
+	for pause(j.stop, idleQueueTime) {
+		j.round()
+	}
+}
+
+func (j janitor) round() {
+	b := j.broker
+	b.mu.RLock()
+	queues := slices.Collect(maps.Values(b.queues))
+	b.mu.RUnlock()
+	for _, q := range queues {
+		select {
+		case <-j.stop:
+			return
+		default:
+		}
+		if q.backend.traits.Shared || q.pins.used.Swap(false) {
+			continue
+		}
+		if err := j.removeIfUnused(q); err != nil {
+			b.log.Error("cannot remove an idle queue", "destination", q.name.String(), "cause", err)
+			return
+		}
+	}
+}
+
+func (j janitor) removeIfUnused(q *storedQueue) error {
+	// Whoever fails to pin the queue waits here, and then finds it again or makes it anew.
+	q.backend.creating.Lock()
+	defer q.backend.creating.Unlock()
+	if !q.pins.count.CompareAndSwap(0, -1) {
+		return nil
+	}
+	busy := q.inUse()
+	stat, err := q.store.Stat()
+	if busy || err != nil || stat.Depth > 0 {
+		q.pins.used.Store(busy)
+		q.pins.count.Store(0)
+		return err
+	}
+	j.broker.mu.Lock()
+	delete(j.broker.queues, q.name)
+	j.broker.mu.Unlock()
+	q.close(errorOf(ErrNotFound, "%s was idle, and has been removed", q.name))
+	return q.store.Delete()
+}

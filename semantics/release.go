@@ -1,0 +1,92 @@
+package semantics
+
+import "errors"
+
+// release sends a batch of the messages that are due by until to their destinations.
+func (s *scheduler) release(until, now int64) error {
+	var trusted []parked
+	suspect := map[Destination][]parked{}
+	for bytes := int64(0); len(s.nearlyDue) > 0 && s.nearlyDue[0].rank.major <= until && bytes < s.releaseBytes; {
+		p := s.nearlyDue.pop()
+		s.nearlyDueBytes -= p.message.footprint()
+		bytes += p.message.size()
+		if len(s.suspects) > 0 && s.suspects[p.message.destination()] {
+			suspect[p.message.destination()] = append(suspect[p.message.destination()], p)
+		} else {
+			trusted = append(trusted, p)
+		}
+	}
+	err := s.move(trusted, now, s.deliver)
+	if err != nil {
+		for _, p := range trusted {
+			s.suspects[p.message.destination()] = true
+		}
+	}
+	for to, due := range suspect {
+		if err == nil {
+			err = s.releaseSuspect(to, due, now)
+		}
+	}
+	if err != nil {
+		s.releaseBytes = max(s.releaseBytes/4, 1)
+	} else if len(trusted)+len(suspect) > 0 {
+		s.releaseBytes = min(s.releaseBytes+s.releaseBytes/8+1<<10, maxWorkBytes)
+	}
+	return err
+}
+
+func (s *scheduler) releaseSuspect(to Destination, due []parked, now int64) error {
+	err := s.move(due, now, s.deliver)
+	if err == nil {
+		delete(s.suspects, to)
+	} else if errors.Is(err, ErrRefused) {
+		s.broker.log.Error("cannot deliver delayed messages; trying again", "destination", to.String(), "count", len(due), "cause", err)
+		err = s.move(due, now, s.postpone)
+	}
+	return err
+}
+
+func (s *scheduler) deliver(w *work, m *Message) error {
+	if err := w.route.lead(s.broker, w, m); err != nil {
+		return errorOf(ErrRefused, "%w", err)
+	}
+	w.forward(s.broker, &w.route, m, true)
+	return nil
+}
+
+func (s *scheduler) postpone(w *work, m *Message) error {
+	now := nowMillis()
+	s.climb(w, m.withOwnHead(), now, now+postponeMillis)
+	return nil
+}
+
+// move takes messages off their rungs, in one batch with what onward does with each.
+func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message) error) error {
+	if len(moving) == 0 {
+		return nil
+	}
+	w := newWork()
+	defer w.recycle()
+	var expired int64
+	for _, p := range moving {
+		w.plan.ack(p.rung.backend, p.source, p.handle)
+		if p.message.expired(now) {
+			expired++
+			continue
+		}
+		m, err := whole(p.message, p.source, p.handle)
+		if err == nil {
+			err = onward(w, m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := w.applyNow(); err != nil {
+		return err
+	}
+	s.broker.expired.Add(expired)
+	// One slow subscriber should not make every delayed message late.
+	w.fanout.awaitRoom(func() bool { return true })
+	return nil
+}
