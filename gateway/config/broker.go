@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"time"
 )
@@ -27,7 +28,7 @@ func (b *Backend) readBrokerKeys(fields mapping) {
 
 func parsePrefix(text string) (string, error) {
 	if !prefixPattern.MatchString(text) {
-		return "", errors.New("expected 1 to 64 letters, digits, dots, dashes or underscores, such as " + defaultPrefix)
+		return "", fmt.Errorf("expected 1 to 64 letters, digits, dots, dashes or underscores, such as %q", defaultPrefix)
 	}
 	return text, nil
 }
