@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -69,9 +68,10 @@ func withNeeds(cfg *config.Config, do func(adapter, semantics.Needs) error) erro
 	if err != nil {
 		return err
 	}
-	return errors.Join(set.checkNativeNames(), forEachBackend(set.byName, func(name string, a adapter) error {
-		return do(a, set.needsOf(name))
-	}))
+	if err := set.checkNativeNames(); err != nil {
+		return err
+	}
+	return forEachBackend(set.byName, func(name string, a adapter) error { return do(a, set.needsOf(name)) })
 }
 
 func (s adapterSet) needsOf(backend string) semantics.Needs {
