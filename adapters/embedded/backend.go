@@ -1,5 +1,6 @@
 // Package embedded is the backend that needs no other program: it keeps messages
-// in a folder, in a Pebble database. docs/storage.md describes what is stored.
+// in a folder, in a Pebble database and files of large bodies beside it.
+// docs/storage.md describes what is stored.
 //
 // One goroutine, the writer, makes every change. Readers take a store's mutex to
 // see what it has published, and hold it over no I/O.

@@ -1,19 +1,16 @@
 package embedded
 
-import (
-	"errors"
-	"fmt"
-
-	"github.com/cockroachdb/pebble/v2"
-)
+import "fmt"
 
 const (
 	largeBody     = 8 * kib
 	minSharedBody = 512
-	// pieceSize bounds a value, and so each buffer that Pebble needs for a body.
-	pieceSize = 128 * kib
+	// segmentBody is the size from which a segment is worth its extra sync.
+	segmentBody = 32 * kib
 	// maxKnownBodies bounds the counts that are kept in memory.
-	maxKnownBodies = 32 * kib
+	maxKnownBodies = 16 * kib
+	// recordSize is about what the keys that describe a body take.
+	recordSize = 64
 )
 
 // storedApart reports whether a body gets keys of its own, for all its copies.
@@ -22,20 +19,21 @@ func storedApart(size, copies uint64) bool { return size > minSharedBody && size
 // bodies counts the messages that hold each body that is stored apart. A count
 // changes in the same commit as the cursor, so a crash cannot make them disagree.
 type bodies struct {
-	edit    *edit
-	garbage *garbage
-	lastID  uint64
-	known   map[uint64]holders // spares the disk when consumers keep up
-	changed []uint64
+	edit     *edit
+	segments *segments
+	garbage  *garbage
+	lastID   uint64
+	known    map[uint64]knownBody // spares the disk when consumers keep up
+	changed  []uint64
 }
 
-type holders struct {
-	count, size uint64
-	changed     bool
+type knownBody struct {
+	holders
+	changed bool
 }
 
-func newBodies(e *edit, g *garbage) bodies {
-	return bodies{edit: e, garbage: g, known: map[uint64]holders{}}
+func newBodies(s *segments, g *garbage) bodies {
+	return bodies{edit: s.edit, segments: s, garbage: g, known: map[uint64]knownBody{}}
 }
 
 func (b *bodies) newID() uint64 {
@@ -43,64 +41,74 @@ func (b *bodies) newID() uint64 {
 	return b.lastID
 }
 
-func (b *bodies) write(body newBody, beforePiece func()) {
-	size := uint64(len(body.bytes))
-	b.known[body.id] = holders{count: body.holders, size: size}
-	b.edit.setNumbers(kindHolders.key(body.id, 0), body.holders, size)
-	for start := uint64(0); start < size; start += pieceSize {
-		beforePiece()
-		end := min(start+pieceSize, size)
-		b.edit.set(kindBody.key(body.id, end), body.bytes[start:end])
-	}
-}
-
-// release may read the disk.
-func (b *bodies) release(id uint64) {
-	h, ok := b.known[id]
-	if !ok {
-		var err error
-		if h, err = b.readHolders(id); err != nil {
-			b.edit.check(fmt.Errorf("reading the count of body %d: %w", id, err))
-		}
-	}
-	if h.count == 0 {
+// write stores the bytes, and record the keys that describe them.
+func (b *bodies) write(body *newBody) {
+	if len(body.bytes) >= segmentBody {
+		body.extent = b.segments.write(body.bytes, body.persistent)
 		return
 	}
-	if !h.changed {
+	body.size = uint64(len(body.bytes))
+	b.edit.set(kindBody.key(body.id, 0), body.bytes)
+}
+
+func (b *bodies) record(id uint64, h holders) {
+	b.save(id, h)
+	if h.segment != 0 {
+		b.segments.add(id, h.extent)
+	}
+}
+
+func (b *bodies) save(id uint64, h holders) {
+	b.known[id] = knownBody{holders: h}
+	b.edit.scratch = h.appendTo(b.edit.scratch[:0])
+	b.edit.set(kindHolders.key(id, 0), b.edit.scratch)
+}
+
+// find may read the disk.
+func (b *bodies) find(id uint64) knownBody {
+	if known, ok := b.known[id]; ok {
+		return known
+	}
+	h, err := b.edit.db.readHolders(id)
+	if err != nil {
+		b.edit.check(fmt.Errorf("reading the count of body %d: %w", id, err))
+	}
+	return knownBody{holders: h}
+}
+
+func (b *bodies) release(id uint64) {
+	known := b.find(id)
+	if known.count == 0 {
+		return
+	}
+	if !known.changed {
 		b.changed = append(b.changed, id)
 	}
-	b.known[id] = holders{count: h.count - 1, size: h.size, changed: true}
+	known.count--
+	known.changed = true
+	b.known[id] = known
 }
 
-func (b *bodies) readHolders(id uint64) (holders, error) {
-	k := kindHolders.key(id, 0)
-	value, closer, err := b.edit.db.pebble.Get(k[:])
-	if errors.Is(err, pebble.ErrNotFound) {
-		return holders{}, nil
-	}
+// move copies a body to the current segment. One that cannot be read stays.
+func (b *bodies) move(id uint64) {
+	db, old := b.edit.db, b.find(id)
+	body, err := db.readExtent(old.extent)
 	if err != nil {
-		return holders{}, err
+		if db.repeats.allow() {
+			db.log.Error("the embedded store cannot read a body", "cause", err.Error())
+		}
+		return
 	}
-	h, err := parseHolders(value)
-	return h, errors.Join(err, closer.Close())
-}
-
-func parseHolders(value []byte) (holders, error) {
-	p := parser{rest: value}
-	h := holders{count: p.number(), size: p.number()}
-	if h.size > maxMessageSize {
-		return holders{}, errDamaged
-	}
-	return h, p.finish()
+	b.record(id, holders{old.count, b.segments.write(body, true)})
+	b.segments.release(id, old.extent)
 }
 
 func (b *bodies) saveHolders() {
 	for _, id := range b.changed {
-		if h := b.known[id]; h.count > 0 {
-			b.known[id] = holders{count: h.count, size: h.size}
-			b.edit.setNumbers(kindHolders.key(id, 0), h.count, h.size)
+		if h := b.known[id].holders; h.count > 0 {
+			b.save(id, h)
 		} else {
-			b.delete(id, h.size)
+			b.delete(id, h.extent)
 		}
 	}
 	b.changed = b.changed[:0]
@@ -109,11 +117,15 @@ func (b *bodies) saveHolders() {
 	}
 }
 
-func (b *bodies) delete(id, size uint64) {
+func (b *bodies) delete(id uint64, at extent) {
 	delete(b.known, id)
 	b.edit.delete(kindHolders.key(id, 0))
-	for start := uint64(0); start < size; start += pieceSize {
-		b.edit.delete(kindBody.key(id, min(start+pieceSize, size)))
+	b.garbage.add(garbage{records: kindHolders.of(id), likely: recordSize, atMost: recordSize})
+	if at.segment != 0 {
+		b.segments.release(id, at)
+		b.garbage.add(garbage{records: kindTenant.of(at.segment)})
+		return
 	}
-	b.garbage.add(garbage{bodies: kindBody.of(id), likely: size, atMost: size})
+	b.edit.delete(kindBody.key(id, 0))
+	b.garbage.add(garbage{bodies: kindBody.of(id), likely: at.size, atMost: at.size})
 }

@@ -61,8 +61,8 @@ func newScript(name string, random *rand.Rand) *script {
 
 func randomMessage(id string, random *rand.Rand) *semantics.Message {
 	size := []int{0, 100, 3 * kib, 5 * kib}[random.IntN(4)]
-	if random.IntN(40) == 0 {
-		size = 400 * kib // spills
+	if random.IntN(12) == 0 {
+		size = []int{segmentBody, 50 * kib, 200 * kib, 600 * kib}[random.IntN(4)] // the last is over a segment's size
 	}
 	if random.IntN(5) == 0 {
 		return adaptertest.NonPersistent(id, size)
@@ -193,7 +193,7 @@ func TestPowerCutsUnderLoad(t *testing.T) {
 				for i, s := range scripts {
 					s.verify(r, crash.progress[i])
 				}
-				expectNoKeys(r, kindBody, kindHolders, kindMark, kindPage, kindUndo)
+				expectNoKeys(r, kindBody, kindHolders, kindTenant, kindMark, kindPage, kindUndo)
 				r.Close()
 			}
 		})
@@ -225,6 +225,7 @@ func crashesDuring(t *testing.T, disk *vfs.MemFS, oneIn int, action func(*adapte
 
 func TestPowerCutsWhileALargeBatchSpills(t *testing.T) {
 	messages := append(adaptertest.Messages("small", 150, 2*kib), adaptertest.Message("large", 700*kib))
+	messages = append(messages, adaptertest.Messages("shared", 15, 20*kib)...)
 	undone := 0
 	for _, crash := range crashesDuring(t, vfs.NewCrashableMem(), 2, func(r *adaptertest.Rig) {
 		r.Apply(&semantics.Batch{Sends: adaptertest.Sends(messages, r.Store("a"), r.Store("b")), Atomic: true, Sync: true})
@@ -237,7 +238,8 @@ func TestPowerCutsWhileALargeBatchSpills(t *testing.T) {
 			a.Expect(messages...)
 			r.Claim("b").Expect(messages...)
 		} else {
-			expectNoKeys(r, kindChunk, kindBodyList, kindBody, kindHolders, kindUndo)
+			expectNoKeys(r, kindChunk, kindBodyList, kindBody, kindHolders, kindTenant, kindUndo)
+			expectSegments(r, 0)
 		}
 		r.Close()
 	}

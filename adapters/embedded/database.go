@@ -1,22 +1,28 @@
 package embedded
 
 import (
+	"bytes"
 	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"jmsgate/semantics"
 )
 
 // database is Pebble in a locked folder.
 type database struct {
-	pebble *pebble.DB
-	lock   *pebble.Lock
-	fs     *patientFS
-	space  *space
-	sizes  sizes
-	log    *slog.Logger
+	pebble  *pebble.DB
+	lock    *pebble.Lock
+	dir     string
+	fs      *patientFS
+	logs    *logFS
+	space   *space
+	sizes   sizes
+	log     *slog.Logger
+	repeats throttle
 
 	hadDatabase bool
 	logsBegun   atomic.Uint64 // each memtable has a log of its own
@@ -31,7 +37,7 @@ func openDatabase(options Options) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &database{lock: lock, sizes: sizesFor(options.FS, options.Dir), log: options.Log.With("dir", options.Dir)}
+	db := &database{lock: lock, dir: options.Dir, sizes: sizesFor(options.FS, options.Dir), log: options.Log.With("dir", options.Dir)}
 	if err := db.start(options); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
@@ -50,6 +56,7 @@ func (db *database) start(options Options) (err error) {
 		return err
 	}
 	db.fs = newPatientFS(options.FS, db.space.ballast, db.log)
+	db.logs = &logFS{FS: manifestFS{db.fs}}
 	db.pebble, err = pebble.Open(options.Dir, db.pebbleOptions())
 	return err
 }
@@ -59,6 +66,24 @@ func (db *database) close() error {
 	defer db.inUse.Unlock()
 	db.closed = true
 	return errors.Join(db.pebble.Close(), db.lock.Close())
+}
+
+// get returns a copy of a value, or ErrGone.
+func (db *database) get(k key) ([]byte, error) {
+	db.inUse.RLock()
+	defer db.inUse.RUnlock()
+	if db.closed {
+		return nil, errClosed
+	}
+	value, closer, err := db.pebble.Get(k[:])
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, semantics.ErrGone
+	}
+	if err != nil {
+		return nil, err
+	}
+	value = bytes.Clone(value)
+	return value, closer.Close()
 }
 
 // view lends an iterator, which sees the keys as they were when it was made.

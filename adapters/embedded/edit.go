@@ -14,6 +14,7 @@ type edit struct {
 	err   error
 
 	scratch      []byte
+	logged       uint64 // bytes since the logs were last shrunk
 	rangeDeletes int    // in the current memtable
 	memtable     uint64 // which that is, by the number of logs begun
 }
@@ -68,6 +69,7 @@ func (e *edit) isLarge() bool { return e.batch.Len() >= e.db.sizes.commit() }
 // earlier ones are durable.
 func (e *edit) commit(sync bool) {
 	defer e.batch.Reset()
+	e.logged += uint64(e.batch.Len())
 	switch {
 	case e.err != nil:
 	case sync:

@@ -51,10 +51,10 @@ func FuzzList(f *testing.F) {
 // FuzzSmallValues checks that what parses, parses the same when it is written again.
 func FuzzSmallValues(f *testing.F) {
 	f.Add(appendNumbers(nil, 1, 2, 1<<40))
-	f.Add(appendNumbers(nil, 1, 9000))
+	f.Add(appendNumbers(nil, 1, 90000, 3, 4096, 12345))
 	f.Fuzz(func(t *testing.T, value []byte) {
 		roundTrip(t, value, parseUndo, undo.encode)
-		roundTrip(t, value, parseHolders, func(h holders) []byte { return appendNumbers(nil, h.count, h.size) })
+		roundTrip(t, value, parseHolders, func(h holders) []byte { return h.appendTo(nil) })
 		roundTrip(t, value, parseAttempts, func(a semantics.Attempts) []byte {
 			return appendNumbers(nil, uint64(a.Deliveries), uint64(a.Failures), uint64(a.RetryAt))
 		})

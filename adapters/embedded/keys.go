@@ -17,14 +17,15 @@ const (
 	kindMark      kind = 'a' // store, position: Attempts
 	kindFloor     kind = 'c' // store: the floor of its cursor
 	kindPage      kind = 'd' // store, first position: a page of its cursor
-	kindHolders   kind = 'h' // body: the number of messages that hold it, and its size
+	kindTenant    kind = 'g' // segment, body: the body's size
+	kindHolders   kind = 'h' // body: the number of messages that hold it, and its extent
 	kindName      kind = 'n' // store: its name; empty while it is being deleted
 	kindRecord    kind = 'r' // followed by the record's own key
 	kindBodyList  kind = 's' // store, last position: which messages of a chunk hold a body
 	kindTransient kind = 't' // store, last position: which messages of a chunk are not persistent
 	kindUndo      kind = 'u' // where an unfinished commit began
 	kindChunk     kind = 'x' // store, last position: messages
-	kindBody      kind = 'y' // body, end offset: a piece of it
+	kindBody      kind = 'y' // body: its bytes, unless they are in a segment
 )
 
 // unbounded is past every id and place.

@@ -71,36 +71,22 @@ func (s *store) loadFromChunk(position uint64) ([]byte, error) {
 	return bytes.Clone(cached.messages[position-cached.first].body), nil
 }
 
+// loadBody takes no lock against the writer, which may move the body or reuse its
+// segment meanwhile. So what it read counts only if the body is still there after.
 func (db *database) loadBody(id uint64) (body []byte, err error) {
-	err = db.view(kindBody.of(id), func(iterator *pebble.Iterator) error {
-		if !iterator.Last() {
-			return semantics.ErrGone
+	for read := (extent{}); ; {
+		h, lookupErr := db.readHolders(id)
+		switch {
+		case lookupErr != nil:
+			return nil, lookupErr
+		case h.count == 0:
+			return nil, semantics.ErrGone
+		case h.segment == 0:
+			return db.get(kindBody.key(id, 0))
+		case h.extent == read:
+			return body, err
 		}
-		_, size, err := parseKey(iterator.Key())
-		if err != nil || size > maxMessageSize {
-			return errDamaged
-		}
-		body, err = joinPieces(iterator, int(size))
-		return err
-	})
-	return body, err
-}
-
-// joinPieces starts with the iterator at the last piece.
-func joinPieces(iterator *pebble.Iterator, size int) ([]byte, error) {
-	var body []byte
-	if size > pieceSize {
-		body = make([]byte, 0, size)
-		iterator.First()
+		read = h.extent
+		body, err = db.readExtent(read)
 	}
-	for ; iterator.Valid(); iterator.Next() {
-		piece, err := iterator.ValueAndErr()
-		if err != nil {
-			return nil, err
-		}
-		if body = append(body, piece...); len(body) == size {
-			return body, nil
-		}
-	}
-	return nil, errDamaged
 }

@@ -8,14 +8,20 @@ import (
 
 // garbage is keys that are deleted but may still take space, and guesses at their bytes.
 type garbage struct {
-	chunks, bodies span
-	likely, atMost uint64
+	chunks, bodies, records span
+	logs                    bool // Pebble's logs are larger than an idle store needs
+	likely, atMost          uint64
 }
 
 func (g *garbage) add(more garbage) {
 	g.chunks, g.bodies = g.chunks.join(more.chunks), g.bodies.join(more.bodies)
+	g.records, g.logs = g.records.join(more.records), g.logs || more.logs
 	g.likely += more.likely
 	g.atMost += more.atMost
+}
+
+func (g *garbage) isEmpty() bool {
+	return g.chunks.isEmpty() && g.bodies.isEmpty() && g.records.isEmpty() && !g.logs
 }
 
 // reclaimer flushes and compacts garbage. Left to itself, Pebble does that only
@@ -56,7 +62,7 @@ func (r *reclaimer) take() (g garbage, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	g, r.waiting = r.waiting, garbage{}
-	r.active = r.ctx.Err() == nil && (!g.chunks.isEmpty() || !g.bodies.isEmpty())
+	r.active = r.ctx.Err() == nil && !g.isEmpty()
 	return g, r.active
 }
 
@@ -78,13 +84,16 @@ func (r *reclaimer) run() {
 }
 
 func (r *reclaimer) compact(g garbage) error {
-	for _, keys := range [...]span{g.chunks, g.bodies} {
+	for _, keys := range [...]span{g.chunks, g.bodies, g.records} {
 		if keys.isEmpty() {
 			continue
 		}
 		if err := r.db.pebble.Compact(r.ctx, keys.from, keys.to, false); err != nil {
 			return err
 		}
+	}
+	if g.logs {
+		return r.db.shrinkLogs(r.ctx)
 	}
 	return nil
 }

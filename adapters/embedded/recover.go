@@ -10,9 +10,12 @@ import (
 )
 
 // recoverState builds the stores from the disk, and clears up after the last
-// process. It reads no chunk, so its time does not grow with the backlog's size.
+// process. It reads no chunk and no body, so a backlog adds little to its time.
 func (w *writer) recoverState() error {
 	if err := w.undoSpill(); err != nil {
+		return err
+	}
+	if err := w.segments.restore(); err != nil {
 		return err
 	}
 	r := recovery{backend: w.backend, byID: map[uint64]*store{}}
@@ -28,7 +31,7 @@ func (w *writer) recoverState() error {
 	}
 	// The last process may have ended before it had reclaimed its garbage.
 	if w.db.hadDatabase {
-		w.trimmer.garbage.add(garbage{chunks: kindChunk.all(), bodies: kindBody.all()})
+		w.trimmer.garbage.add(garbage{chunks: kindChunk.all(), bodies: kindBody.all(), records: kindTenant.all().join(kindHolders.all())})
 		w.trimmer.hurry()
 	}
 	w.commit(false)

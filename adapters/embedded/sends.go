@@ -16,8 +16,10 @@ type arrival struct {
 }
 
 type newBody struct {
-	id, holders uint64
-	bytes       []byte
+	id         uint64
+	bytes      []byte
+	persistent bool
+	holders
 }
 
 func (w *writer) place(send *semantics.Send) {
@@ -25,7 +27,7 @@ func (w *writer) place(send *semantics.Send) {
 	var bodyID uint64
 	if copies := liveCopies(send); storedApart(uint64(len(message.Body())), copies) {
 		bodyID = w.bodies.newID()
-		w.sends.bodies = append(w.sends.bodies, newBody{bodyID, copies, message.Body()})
+		w.sends.bodies = append(w.sends.bodies, newBody{bodyID, message.Body(), message.Persistent(), holders{count: copies}})
 	}
 	for _, to := range send.To {
 		s := to.(*store)
@@ -60,9 +62,11 @@ func (g *sends) arrivalAt(s *store) *arrival {
 
 // writeSends must come first in a commit, as it may spill.
 func (w *writer) writeSends() {
-	for _, body := range w.sends.bodies {
-		w.bodies.write(body, w.spillIfLarge)
+	for i := range w.sends.bodies {
+		w.spillIfLarge()
+		w.bodies.write(&w.sends.bodies[i])
 	}
+	w.segments.sync()
 	for _, a := range w.sends.arrivals {
 		for entries := a.entries; len(entries) > 0; {
 			w.spillIfLarge()
@@ -70,6 +74,10 @@ func (w *writer) writeSends() {
 			w.writeChunk(a.store, entries[:count], size)
 			entries = entries[count:]
 		}
+	}
+	// These are in the last commit, so undoing a spill leaves no claim on a segment.
+	for _, body := range w.sends.bodies {
+		w.bodies.record(body.id, body.holders)
 	}
 	w.finishSpill()
 }

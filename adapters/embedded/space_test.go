@@ -43,16 +43,19 @@ func TestSpaceComesBack(t *testing.T) {
 			r.Reopen()
 		},
 	} {
-		for _, size := range []int{2 * kib, 64 * kib} {
+		for _, size := range []int{2 * kib, 16 * kib, 64 * kib} {
 			t.Run(fmt.Sprint(name, "/", size), func(t *testing.T) {
 				onVolume(t, 64*mib, func(r *adaptertest.Rig, v *volume) {
-					c := r.Claim("q")
+					c, fresh := r.Claim("q"), v.used()
 					sendInSteps(r, adaptertest.Messages("m", backlog/size, size), c.Store)
 					if settle(); v.inTables() < backlog/2 {
 						r.Fatalf("the backlog takes only %d bytes", v.inTables())
 					}
 					drain(r, c)
 					expectInTables(r, v, 64*kib)
+					if grown := v.used() - fresh; grown > keptLogs*padding+128*kib {
+						r.Fatalf("the empty store is %d bytes larger than a fresh one\n%s", grown, v)
+					}
 				})
 			})
 		}
@@ -88,7 +91,7 @@ func TestSpaceComesBackBesideAWaitingQueue(t *testing.T) {
 func TestNonPersistentMessagesEndWithTheProcess(t *testing.T) {
 	onVolume(t, 64*mib, func(r *adaptertest.Rig, v *volume) {
 		kept := adaptertest.Message("kept", 20*kib)
-		small, large := adaptertest.NonPersistent("small", 1*kib), adaptertest.NonPersistent("large", 20*kib)
+		small, large := adaptertest.NonPersistent("small", 1*kib), adaptertest.NonPersistent("large", 40*kib)
 		messages := slices.Repeat([]*semantics.Message{small, small, small, large}, 200)
 		sendInSteps(r, append(messages, kept), r.Store("a"), r.Store("b"))
 		r.Reopen()
@@ -122,10 +125,10 @@ func TestABodyIsStoredOnceForAllCopies(t *testing.T) {
 }
 
 // fillUp sends until the store refuses, and returns what it took.
-func fillUp(r *adaptertest.Rig, to semantics.Store) (taken []*semantics.Message) {
+func fillUp(r *adaptertest.Rig, to semantics.Store, size int) (taken []*semantics.Message) {
 	r.Helper()
 	for round := 0; ; round++ {
-		messages := adaptertest.Messages(fmt.Sprint(round, "-"), 32, 4*kib)
+		messages := adaptertest.Messages(fmt.Sprint(round, "-"), 128*kib/size, size)
 		if err := r.Try(&semantics.Batch{Sends: adaptertest.Sends(messages, to)}); err != nil {
 			expectDiskFull(r, err)
 			return taken
@@ -150,7 +153,7 @@ func TestFullDiskRefusesSendsAndLetsConsumersDrain(t *testing.T) {
 	onVolume(t, 16*mib, func(r *adaptertest.Rig, _ *volume) {
 		c, dead := r.Claim("q"), r.Claim("dead")
 		expectDiskFull(r, r.Try(&semantics.Batch{Sends: oneSend(c.Store, 7*mib)}))
-		taken := fillUp(r, c.Store)
+		taken := fillUp(r, c.Store, 4*kib)
 		if len(taken)*4*kib < 6*mib {
 			r.Fatalf("only %d messages fit", len(taken))
 		}
@@ -170,7 +173,7 @@ func TestFullDiskRefusesSendsAndLetsConsumersDrain(t *testing.T) {
 		r.Must(dead.Store.Delete())
 		c.Ack(entries...)
 		settle()
-		if again := fillUp(r, c.Store); len(again) < len(taken)*3/4 {
+		if again := fillUp(r, c.Store, 4*kib); len(again) < len(taken)*3/4 {
 			r.Fatalf("%d messages fit after draining, and %d at first", len(again), len(taken))
 		}
 	})

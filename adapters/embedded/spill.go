@@ -1,10 +1,10 @@
 package embedded
 
 // Pebble copies a batch several times over, and keeps a log as large as the
-// largest batch. So a group with many megabytes of messages is written in several
-// commits. The first stores an undo record, and the last, which has all else that
-// the group changes, deletes it. A crash between them leaves the record, and
-// messages that no one has seen, which the next Open deletes.
+// largest batch. So a group with many megabytes of small messages is written in
+// several commits. The first stores an undo record, and the last, which has all
+// else that the group changes, deletes it. A crash between them leaves the record,
+// and messages that no one has seen, which the next Open deletes.
 
 var undoKey = kindUndo.key(0, 0)
 
@@ -61,7 +61,6 @@ func (w *writer) undoSpill() error {
 			return err
 		}
 		w.edit.deleteSpan(kindBody.fromID(u.firstBodyID))
-		w.edit.deleteSpan(kindHolders.fromID(u.firstBodyID))
 		for _, s := range u.ends {
 			for _, k := range [...]kind{kindChunk, kindTransient, kindBodyList} {
 				w.edit.deleteSpan(k.between(s.id, s.end, unbounded))

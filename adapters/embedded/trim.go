@@ -80,10 +80,12 @@ func (t *trimmer) trim(s *store, from, to uint64) {
 
 func (t *trimmer) noteCommit() {
 	t.busy = true
-	if len(t.untrimmed) > 0 || t.garbage.atMost >= worthReclaiming {
+	if len(t.untrimmed) > 0 || t.garbage.atMost >= worthReclaiming || t.logsHaveGrown() {
 		t.alarm.start(sweepDelay)
 	}
 }
+
+func (t *trimmer) logsHaveGrown() bool { return t.edit.logged >= t.edit.db.sizes.memtable/4 }
 
 // hurry asks for all the space that can be had, however little.
 func (t *trimmer) hurry() {
@@ -97,7 +99,7 @@ func (t *trimmer) stop() {
 }
 
 // sweep trims what has waited. Garbage that may or may not be worth reclaiming
-// waits for a quiet moment.
+// waits for a quiet moment, and so do the logs, which a busy store reuses.
 func (w *writer) sweep() {
 	t := &w.trimmer
 	quiet := !t.busy
@@ -109,11 +111,17 @@ func (w *writer) sweep() {
 	if w.failure != nil {
 		return
 	}
+	if quiet && t.logsHaveGrown() {
+		t.garbage.logs, t.edit.logged = true, 0
+	}
 	switch doubtful := t.garbage.atMost >= worthReclaiming; {
-	case t.hurried, t.garbage.likely >= worthReclaiming, doubtful && quiet:
+	case t.hurried, t.garbage.logs, t.garbage.likely >= worthReclaiming, doubtful && quiet:
 		t.reclaimer.add(t.garbage)
 		t.garbage = garbage{}
 	case doubtful:
+		t.alarm.start(sweepDelay)
+	}
+	if t.logsHaveGrown() {
 		t.alarm.start(sweepDelay)
 	}
 	t.busy, t.hurried = false, false

@@ -25,6 +25,9 @@ func sizesFor(fs vfs.FS, dir string) sizes {
 // commit stays clear of half a memtable, where Pebble gives a batch a flush of its own.
 func (s sizes) commit() int { return int(s.memtable / 4) }
 
+// segment is the size of a file of bodies, unless one body is larger.
+func (s sizes) segment() uint64 { return s.memtable / 2 }
+
 // floor is the free space that sends must leave.
 func (s sizes) floor() uint64 { return 8 * s.memtable }
 
@@ -39,7 +42,7 @@ func (db *database) pebbleOptions() *pebble.Options {
 		WALCreated:      func(pebble.WALCreateInfo) { db.logsBegun.Add(1) },
 	}
 	options := &pebble.Options{
-		FS:                 logFS{db.fs},
+		FS:                 db.logs,
 		Lock:               db.lock,
 		Logger:             logger,
 		EventListener:      events,

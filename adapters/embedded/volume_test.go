@@ -25,13 +25,13 @@ type volume struct {
 
 func newVolume(size int64) *volume { return &volume{MemFS: vfs.NewCrashableMem(), size: size} }
 
-// used is the size of the files in the test's folder, but for those with these endings.
+// used is the size of the files in the test's folder, but for those with one of these in their name.
 func (v *volume) used(except ...string) (total int64) {
 	names, _ := v.List(testDir) // before it is made, it has none
 files:
 	for _, name := range names {
-		for _, ending := range except {
-			if strings.HasSuffix(name, ending) {
+		for _, part := range except {
+			if strings.Contains(name, part) {
 				continue files
 			}
 		}
@@ -42,8 +42,8 @@ files:
 	return total
 }
 
-// inTables is the size of Pebble's tables and blob files.
-func (v *volume) inTables() int64 { return v.used() - v.used(".sst", ".blob") }
+// inTables is the size of the segments, and of Pebble's tables and blob files.
+func (v *volume) inTables() int64 { return v.used() - v.used(".sst", ".blob", segmentPrefix) }
 
 func (v *volume) free() int64 { return max(v.size-v.foreign-v.used(), 0) }
 
@@ -70,6 +70,18 @@ func (v *volume) ReuseForWrite(oldName, name string, category vfs.DiskWriteCateg
 	if err != nil {
 		return nil, err
 	}
+	return v.adopt(file, name)
+}
+
+func (v *volume) OpenReadWrite(name string, category vfs.DiskWriteCategory, options ...vfs.OpenOption) (vfs.File, error) {
+	file, err := v.MemFS.OpenReadWrite(name, category, options...)
+	if err != nil {
+		return nil, err
+	}
+	return v.adopt(file, name)
+}
+
+func (v *volume) adopt(file vfs.File, name string) (vfs.File, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -17,23 +17,26 @@ const (
 // writer makes all changes, on one goroutine. Batches that wait together form a
 // group, which shares one commit and one sync.
 type writer struct {
-	backend *Backend
-	db      *database
-	edit    *edit
-	bodies  bodies
-	trimmer trimmer
-	sends   sends
-	acked   []*store // whose cursors the commit at hand has changed
+	backend  *Backend
+	db       *database
+	edit     *edit
+	bodies   bodies
+	segments *segments
+	trimmer  trimmer
+	sends    sends
+	acked    []*store // whose cursors the commit at hand has changed
 
 	syncOwed  bool // something that must outlive the process is not yet synced
 	syncAlarm alarm
+	tidyAlarm alarm
 	failure   error
 }
 
 func newWriter(b *Backend) *writer {
 	w := &writer{backend: b, db: b.db, edit: newEdit(b.db)}
 	w.trimmer = newTrimmer(w.edit)
-	w.bodies = newBodies(w.edit, &w.trimmer.garbage)
+	w.segments = newSegments(w.edit)
+	w.bodies = newBodies(w.segments, &w.trimmer.garbage)
 	return w
 }
 
@@ -50,9 +53,14 @@ func (w *writer) run() {
 			w.commit(true)
 		case <-w.trimmer.alarm.rings():
 			w.sweep()
+		case <-w.tidyAlarm.rings():
+			w.tidy()
 		}
 	}
+	w.segments.seal()
 	w.commit(true)
+	w.segments.removeSpares(len(w.segments.spare))
+	w.tidyAlarm.stop()
 	w.trimmer.stop()
 }
 
@@ -114,6 +122,12 @@ func (w *writer) commit(sync bool) {
 		w.syncAlarm.stop()
 	} else if w.syncOwed {
 		w.syncAlarm.start(syncDelay)
+	}
+	if !w.syncOwed && w.edit.err == nil {
+		w.segments.noteDurable()
+	}
+	if w.segments.isUntidy() {
+		w.tidyAlarm.start(tidyDelay)
 	}
 	w.trimmer.noteCommit()
 	if w.edit.err != nil && w.failure == nil {
