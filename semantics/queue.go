@@ -55,7 +55,10 @@ func (q *queue) attach(c *Consumer, wanted *filter) error {
 		return q.ended
 	}
 	c.queue, c.lane = q, q.laneFor(wanted)
-	c.lane.consumers++
+	if c.lane.consumers++; c.lane.consumers == 1 && q.buffer == nil {
+		// Its window may lack messages that are confirmed, and of which no one has heard yet.
+		c.lane.unread, c.lane.behind = true, true
+	}
 	c.index = len(q.consumers)
 	q.consumers = append(q.consumers, c)
 	q.feed()

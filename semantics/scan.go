@@ -37,7 +37,7 @@ func (q *queue) Arrived(fresh []Entry) {
 	for _, l := range q.lanes {
 		// Without the messages a lane cannot know of a backlog, and its consumers need not wait.
 		l.unread = len(fresh) == 0 || l.next < end
-		l.behind = l.unread && (l.behind || len(fresh) > 0 || l.consumers == 0)
+		l.behind = l.unread && (l.behind || len(fresh) > 0)
 	}
 	q.scan.lanes = emptied(q.scan.lanes)
 	q.advance()
