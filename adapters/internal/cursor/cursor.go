@@ -150,3 +150,16 @@ func (c *Cursor) noteChange(p *page) {
 		c.changed = append(c.changed, p)
 	}
 }
+
+// Pending counts the positions from from up to but not including to that are not
+// acknowledged. It visits every page.
+func (c *Cursor) Pending(from, to uint64) uint64 {
+	if from = max(from, c.floor); from >= to {
+		return 0
+	}
+	pending := to - from
+	for _, p := range c.pages {
+		pending -= p.countRange(max(from, p.start), min(to, p.limit()))
+	}
+	return pending
+}

@@ -82,3 +82,10 @@ func nextWord(position uint64) uint64 { return position - position%wordBits + wo
 func mask(from, to uint64) uint64 {
 	return (1<<min(to-from, wordBits) - 1) << (from % wordBits)
 }
+
+func (p *page) countRange(from, to uint64) (set uint64) {
+	for ; from < to; from = nextWord(from) {
+		set += uint64(bits.OnesCount64(mask(from, to) & *p.word(from)))
+	}
+	return set
+}

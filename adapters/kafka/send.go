@@ -1,0 +1,68 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// send produces a job's records outside any transaction.
+func (b *Backend) send(j *job) {
+	left, refusals := len(j.sends), 0
+	var failure error
+	// kgo calls promises one at a time.
+	answered := func(r *kgo.Record, err error) {
+		if err != nil && !storeOf(j.sends, r).deleted.Load() {
+			if failure = failureOf(j.sends, r, err); isRefusal(err) {
+				refusals++
+			}
+		}
+		if left--; left > 0 {
+			return
+		}
+		if refusals == len(j.sends) {
+			failure = refused(failure)
+		}
+		b.noteWritten(j.sends)
+		b.ledger.settle(j, failure)
+	}
+	for _, s := range j.sends {
+		b.sender.Produce(b.life, s.record, answered)
+	}
+}
+
+// failureOf explains the failure of a record, and sees to a topic that is gone.
+func failureOf(sends []send, r *kgo.Record, err error) error {
+	if s := storeOf(sends, r); s != nil && (errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, kerr.UnknownTopicID)) {
+		s.repair()
+	}
+	return fmt.Errorf("writing to the Kafka topic %s: %w", r.Topic, err)
+}
+
+func storeOf(sends []send, r *kgo.Record) *store {
+	if i := slices.IndexFunc(sends, func(s send) bool { return s.to.spec.name == r.Topic }); i >= 0 {
+		return sends[i].to
+	}
+	return nil
+}
+
+// isRefusal reports whether a broker has rejected a record for what it is or where it goes.
+func isRefusal(err error) bool {
+	return slices.ContainsFunc([]error{
+		kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp, kerr.PolicyViolation,
+		kerr.TopicAuthorizationFailed, kerr.InvalidTopicException, kerr.UnknownTopicOrPartition, kerr.UnknownTopicID,
+	}, func(refusal error) bool { return errors.Is(err, refusal) })
+}
+
+// noteWritten makes a Read wait for these records, should the tail not have them yet.
+func (b *Backend) noteWritten(sends []send) {
+	for i, s := range sends {
+		r := s.record
+		if i+1 == len(sends) || sends[i+1].to != s.to || sends[i+1].record.Partition != r.Partition {
+			b.reader.Wrote(r.Topic, r.Partition, r.Offset+1)
+		}
+	}
+}
