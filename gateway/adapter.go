@@ -22,6 +22,7 @@ type adapter interface {
 // adapters has an entry for each type of backend.
 var adapters = map[string]func(*config.Config, config.Backend, *slog.Logger) adapter{
 	config.Embedded: newEmbedded,
+	config.Kafka:    newKafka,
 	config.RabbitMQ: newRabbitMQ,
 }
 
