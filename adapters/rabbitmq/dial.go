@@ -25,7 +25,7 @@ const (
 // connection is one AMQP connection, which is never revived.
 type connection struct {
 	*amqp.Connection
-	socket *corkedConn
+	socket *socket
 	// presence names an exclusive queue that exists while the broker thinks this connection alive.
 	presence string
 }
@@ -100,7 +100,7 @@ func (d *dialer) dialOne(ctx context.Context, address amqp.URI, purpose string) 
 	if slices.ContainsFunc(address.AuthMechanism, func(m string) bool { return strings.EqualFold(m, "external") }) {
 		login = &amqp.ExternalAuth{}
 	}
-	c := &connection{socket: &corkedConn{Conn: raw}}
+	c := &connection{socket: newSocket(raw)}
 	c.Connection, err = amqp.Open(c.socket, amqp.Config{
 		SASL: []amqp.Authentication{login}, Vhost: address.Vhost, Locale: "en_US",
 		Heartbeat: heartbeat, FrameSize: maxFrameSize,

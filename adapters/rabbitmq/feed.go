@@ -137,8 +137,8 @@ func (f *feed) resolveDoubt(q amqp.Queue, now time.Time) {
 	}
 }
 
-func (f *feed) send(socket *corkedConn, a acks) (err error) {
-	socket.gather(func() {
+func (f *feed) send(to *socket, a acks) (err error) {
+	to.gather(func() {
 		if a.upTo > 0 {
 			err = f.ch.Ack(a.upTo, true)
 		}

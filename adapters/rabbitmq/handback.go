@@ -125,9 +125,11 @@ func (s *store) moveHeld(ctx context.Context, ch *amqp.Channel, held amqp.Queue)
 			parcels[i] = copies[i].parcel
 		}
 		if left == 0 { // or it would lease the marks again
-			err = ch.Cancel(handBackConsumer, false)
+			if err := ch.Cancel(handBackConsumer, false); err != nil {
+				return err
+			}
 		}
-		if err = cmp.Or(err, s.backend.publisher.publish(ctx, parcels)); err == nil {
+		if err = s.backend.publisher.publish(ctx, parcels); err == nil {
 			err = cmp.Or(ch.Ack(lastTag, true), ch.TxCommit())
 		}
 	}

@@ -137,7 +137,7 @@ func (p *publisher) giveBack(o *outlet) {
 // outlet is a channel in confirm mode.
 type outlet struct {
 	ch     *amqp.Channel
-	socket *corkedConn
+	socket *socket
 	closed chan *amqp.Error
 	// returned yields the queues of the returns since it was last read.
 	returned chan []string

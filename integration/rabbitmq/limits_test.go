@@ -1,0 +1,116 @@
+//go:build integration && linux
+
+package rabbitmq_test
+
+import (
+	"slices"
+	"testing"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"jmsgate/adapters/adaptertest"
+	"jmsgate/semantics"
+)
+
+// endings are the ways in which leases go back to the broker.
+var endings = map[string]func(*adaptertest.Rig, *adaptertest.Claim, *proxy){
+	"close":   func(_ *adaptertest.Rig, c *adaptertest.Claim, _ *proxy) { c.Close() },
+	"restart": func(r *adaptertest.Rig, _ *adaptertest.Claim, _ *proxy) { r.Reopen() },
+	"crash": func(r *adaptertest.Rig, c *adaptertest.Claim, p *proxy) {
+		r.Apply(&semantics.Batch{SyncAcks: true})
+		p.cut()
+		r.Close()
+		p.mend()
+		r.Reopen()
+	},
+}
+
+func TestHeldMessagesOutliveADeliveryLimitOfOne(t *testing.T) {
+	for ending, end := range endings {
+		for _, name := range []semantics.Destination{queue("ours"), queue("theirs"), private("own")} {
+			t.Run(ending+"/"+name.Name, func(t *testing.T) {
+				t.Parallel()
+				v := node.VHost(t)
+				v.Policy(map[string]any{"delivery-limit": 1})
+				newNative(t, v.URL).declare("theirs", amqp.Table{"x-queue-type": "quorum"})
+				p := newProxy(t, v.URL)
+				o := options(t, p.URL)
+				o.Timeout = patience / 30
+				r := adaptertest.NewRig(t, opener(o))
+				r.Apply(&semantics.Batch{Records: []semantics.Record{{Key: "k", Value: []byte("v")}}, Sync: true})
+				var messages []*semantics.Message
+				attempts := semantics.Attempts{Deliveries: 3, Failures: 2}
+				for round := range 5 {
+					c := r.Open(name, r.Declare(name))
+					if round < 2 {
+						more := adaptertest.Messages(string(rune('a'+round)), 100, 10)
+						r.Send(c.Store, more...)
+						messages = append(messages, more...)
+					}
+					entries := c.Expect(messages...)
+					if round == 0 {
+						c.Mark(entries[0], attempts)
+					} else if entries[0].Attempts != attempts {
+						t.Fatalf("in round %d the attempts are %+v", round, entries[0].Attempts)
+					}
+					c.Ack(entries[7])
+					messages = slices.Delete(messages, 7, 8)
+					end(r, c, p)
+				}
+				if got := r.State(""); string(got["k"]) != "v" {
+					t.Errorf("the state is %q", got)
+				}
+			})
+		}
+	}
+}
+
+func TestTwinsWithoutAnIDAreAllKept(t *testing.T) {
+	v := node.VHost(t)
+	p := newProxy(t, v.URL)
+	n, r := newNative(t, v.URL), newRig(t, p.URL)
+	r.Store("q")
+	n.publish("", "q", slices.Repeat([]amqp.Publishing{{Body: []byte("twin")}}, 10)...)
+	left := 10
+	for range 3 {
+		c := r.Claim("q")
+		entries := c.All()
+		// An acknowledgement that met the cut is not repeated, as it could hit a twin.
+		if len(entries) != left && len(entries) != left+1 {
+			t.Fatalf("%d twins are left, want %d or one more", len(entries), left)
+		}
+		c.Ack(entries[0])
+		p.cut()
+		p.mend()
+		c.Ack(entries[1])
+		left = len(entries) - 2
+		r.Reopen()
+	}
+}
+
+func TestManyMarksAreCompactedAndGoWithTheirMessages(t *testing.T) {
+	v := node.VHost(t)
+	n, r := newNative(t, v.URL), newRig(t, v.URL)
+	messages := adaptertest.Messages("m", 100, 10)
+	c := r.Claim("q")
+	r.Send(c.Store, messages...)
+	for i, entry := range c.Expect(messages...) {
+		c.Mark(entry, semantics.Attempts{Deliveries: uint32(i + 1)})
+	}
+	r.Reopen()
+	if stored := n.waiting("jmsgate.held.q"); stored > 40 {
+		t.Errorf("100 marks take %d messages", stored)
+	}
+	c = r.Claim("q")
+	entries := c.Expect(messages...)
+	for i, entry := range entries {
+		if entry.Attempts.Deliveries != uint32(i+1) {
+			t.Fatalf("message %d has the attempts %+v", i, entry.Attempts)
+		}
+	}
+	c.Ack(entries...)
+	r.Reopen()
+	if stat, err := r.Store("q").Stat(); err != nil || stat.Depth != 0 {
+		t.Errorf("an emptied queue gives %+v, %v", stat, err)
+	}
+}

@@ -1,0 +1,105 @@
+//go:build integration && linux
+
+package rabbitmq_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"jmsgate/adapters/adaptertest"
+	"jmsgate/adapters/rabbitmq"
+	"jmsgate/semantics"
+)
+
+// expectClaimOutlasts acknowledges before and during an outage, and expects neither a gap nor a repeat.
+func expectClaimOutlasts(r *adaptertest.Rig, name string, begin, end func()) {
+	r.Helper()
+	messages := adaptertest.Messages("m", 301, 100)
+	c := r.Claim(name)
+	r.Send(c.Store, messages[:300]...)
+	before := c.Expect(messages[:300]...)
+	c.Ack(before[0])
+	begin()
+	meanwhile := r.Start(&semantics.Batch{Acks: c.Acks(before[1], before[299]), SyncAcks: true})
+	end()
+	r.Must(next(r, meanwhile))
+	r.Send(c.Store, messages[300])
+	left := slices.Concat(messages[2:299], messages[300:])
+	after := c.Expect(left...)
+	if after[0].Position != before[2].Position || after[len(after)-1].Position != before[299].Position+1 {
+		r.Errorf("the positions are %d to %d", after[0].Position, after[len(after)-1].Position)
+	}
+	c.Ack(after[1:]...)
+	r.Reopen()
+	r.Claim(name).Expect(left[0])
+}
+
+func TestAClaimOutlastsALostConnection(t *testing.T) {
+	for _, kind := range []string{"classic", "quorum"} {
+		t.Run(kind, func(t *testing.T) {
+			v := node.VHost(t)
+			newNative(t, v.URL).declare("q", amqp.Table{"x-queue-type": kind})
+			p := newProxy(t, v.URL)
+			expectClaimOutlasts(newRig(t, p.URL), "q", p.cut, p.mend)
+		})
+	}
+}
+
+func TestFailOverBetweenURLs(t *testing.T) {
+	v := node.VHost(t)
+	first, second := newProxy(t, v.URL), newProxy(t, v.URL)
+	expectClaimOutlasts(newRig(t, first.URL, second.URL), "q", first.cut, func() {})
+}
+
+func TestAFollowerOutlastsALostConnection(t *testing.T) {
+	v := node.VHost(t)
+	p := newProxy(t, v.URL)
+	r, other := newRig(t, p.URL), newRig(t, v.URL)
+	f := r.Follow("t")
+	f.Expect(other.Publish("t", adaptertest.Messages("before", 10, 10)...)...)
+	p.cut()
+	meanwhile := other.Publish("t", adaptertest.Messages("meanwhile", 10, 10)...)
+	p.mend()
+	f.Expect(meanwhile...)
+}
+
+func TestAClaimThatAnotherGatewayTookIsLost(t *testing.T) {
+	v := node.VHost(t)
+	p := newProxy(t, v.URL)
+	r, other := newRig(t, p.URL), newRig(t, v.URL)
+	message := adaptertest.Message("m", 10)
+	c := r.Claim("q")
+	r.Send(c.Store, message)
+	acks := c.Acks(c.Expect(message)...)
+	p.cut()
+	acking := r.Start(&semantics.Batch{Acks: acks, SyncAcks: true})
+	other.Claim("q").Expect(message)
+	p.mend()
+	if err := next(t, acking); err == nil || len(c.Watch.Ended) == 0 || !errors.Is(<-c.Watch.Ended, semantics.ErrClaimed) {
+		t.Errorf("an ack through a lost claim gave %v, or came before Lost", err)
+	}
+}
+
+func TestAnUnreachableBrokerIsNamedWithoutThePassword(t *testing.T) {
+	v := node.VHost(t)
+	p := newProxy(t, v.User(".*", ".*", ".*"))
+	o := options(t, p.URL)
+	o.Timeout = time.Second
+	r := adaptertest.NewRig(t, opener(o))
+	store := r.Store("q")
+	p.cut()
+	address, err := amqp.ParseURI(p.URL)
+	must(t, err)
+	_, opening := rabbitmq.Open(o)
+	sending := r.Try(&semantics.Batch{Sends: adaptertest.Sends(adaptertest.Messages("m", 1, 1), store)})
+	for _, err := range []error{opening, sending} {
+		if err == nil || !strings.Contains(err.Error(), "cannot reach RabbitMQ") || strings.Contains(err.Error(), address.Password) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
