@@ -12,7 +12,6 @@ import (
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
-	"jmsgate/semantics/selector"
 )
 
 // identity recognises a message when the broker delivers it again, under another tag.
@@ -96,6 +95,8 @@ func describeNative(d *amqp.Delivery, draft *semantics.Draft) {
 	draft.Priority = semantics.DefaultPriority
 	if d.Priority > 0 { // amqp091-go cannot tell 0 from none
 		draft.Priority = min(d.Priority, semantics.MaxPriority)
+	} else if priority, found := d.Headers[priorityHeader].(int32); found {
+		draft.Priority = uint8(max(0, min(priority, semantics.MaxPriority)))
 	}
 	if !d.Timestamp.IsZero() {
 		draft.Timestamp = d.Timestamp.UnixMilli()
@@ -123,12 +124,12 @@ func addHeaders(d *amqp.Delivery, draft *semantics.Draft) {
 	carried := len(draft.Properties)
 	for name, value := range d.Headers {
 		if isPlainName(name) && !envelope.Carries(draft.Properties[:carried], name) {
-			draft.Properties = append(draft.Properties, semantics.Property{Name: []byte(name), Value: propertyValue(value)})
+			draft.Properties = append(draft.Properties, propertyOf(name, value))
 		}
 	}
 	for _, basic := range [...][2]string{{"content-encoding", d.ContentEncoding}, {"JMSXAppID", d.AppId}, {"JMSXUserID", d.UserId}} {
 		if name, text := basic[0], basic[1]; text != "" && !envelope.Carries(draft.Properties, name) {
-			draft.Properties = append(draft.Properties, semantics.Property{Name: []byte(name), Value: selector.UntypedValue([]byte(text))})
+			draft.Properties = append(draft.Properties, propertyOf(name, text))
 		}
 	}
 	slices.SortFunc(draft.Properties[carried:], func(a, b semantics.Property) int { return slices.Compare(a.Name, b.Name) })

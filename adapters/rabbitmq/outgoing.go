@@ -10,13 +10,14 @@ import (
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
-	"jmsgate/semantics/selector"
 )
 
 const (
 	// headHeader has the head of a private store's message. It is empty if the head
 	// is too large for a frame, and so comes before the body.
 	headHeader = "jmsgate-head"
+	// priorityHeader stands in for the basic property, by which a quorum queue would reorder sends.
+	priorityHeader = "JMSPriority"
 	// frameReserve leaves room for the basic properties, and for what the broker or a renewal adds.
 	frameReserve = 3 << 10
 )
@@ -56,18 +57,21 @@ func (b *Backend) publicForm(m *semantics.Message, d *semantics.Draft) amqp.Publ
 	p := amqp.Publishing{
 		MessageId: moveShort(&d.ID), CorrelationId: moveShort(&d.CorrelationID),
 		Type: moveShort(&d.Type), ContentType: moveShort(&d.ContentType),
-		ReplyTo: b.nativeReplyTo(d.ReplyTo), Priority: d.Priority, DeliveryMode: amqp.Transient,
+		ReplyTo: b.nativeReplyTo(d.ReplyTo), DeliveryMode: amqp.Transient,
 		Headers: make(amqp.Table, len(d.Properties)+1), Body: d.Body,
 	}
 	if d.Persistent {
 		p.DeliveryMode = amqp.Persistent
+	}
+	if d.Priority != semantics.DefaultPriority {
+		p.Headers[priorityHeader] = int32(d.Priority)
 	}
 	if d.Timestamp > 0 {
 		p.Timestamp = time.UnixMilli(d.Timestamp)
 	}
 	for _, property := range d.Properties {
 		if isPlainName(string(property.Name)) {
-			p.Headers[string(property.Name)] = nativeValue(property.Value)
+			p.Headers[string(property.Name)] = nativeValue(property)
 		}
 	}
 	d.DestinationName = nil
@@ -77,13 +81,13 @@ func (b *Backend) publicForm(m *semantics.Message, d *semantics.Draft) amqp.Publ
 }
 
 func needsEnvelope(p semantics.Property) bool {
-	return p.Value.Kind != selector.Untyped || !isPlainName(string(p.Name))
+	return p.Value.Kind != untypedKind || !isPlainName(string(p.Name))
 }
 
 // isPlainName reports whether a header of that name is carried, and not acted on.
 func isPlainName(name string) bool {
 	switch name {
-	case "", "CC", "BCC", deliveryCountHeader, "x-acquired-count", envelope.Header, headHeader, heldHeader:
+	case "", "CC", "BCC", priorityHeader, deliveryCountHeader, "x-acquired-count", envelope.Header, headHeader, heldHeader:
 		return false
 	}
 	return len(name) <= maxShortString && utf8.ValidString(name)

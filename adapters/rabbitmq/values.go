@@ -8,28 +8,43 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"jmsgate/semantics/selector"
+	"jmsgate/semantics"
 )
 
-func nativeValue(v selector.Value) any {
+// The stored kinds of a property, as docs/storage.md numbers them.
+const (
+	nullKind = iota
+	boolKind
+	byteKind
+	shortKind
+	intKind
+	longKind
+	floatKind
+	doubleKind
+	stringKind
+	untypedKind
+)
+
+func nativeValue(p semantics.Property) any {
+	v := p.Value
 	switch number := math.Float64frombits(v.Bits); v.Kind {
-	case selector.Null:
+	case nullKind:
 		return nil
-	case selector.Bool:
+	case boolKind:
 		return v.Bits != 0
-	case selector.Byte:
+	case byteKind:
 		return int8(v.Bits)
-	case selector.Short:
+	case shortKind:
 		return int16(v.Bits)
-	case selector.Int:
+	case intKind:
 		return int32(v.Bits)
-	case selector.Long:
+	case longKind:
 		return int64(v.Bits)
-	case selector.Float, selector.Double:
+	case floatKind, doubleKind:
 		if math.IsNaN(number) || math.IsInf(number, 0) { // Erlang has no such floats
 			return string(v.AppendText(nil))
 		}
-		if v.Kind == selector.Float {
+		if v.Kind == floatKind {
 			return float32(number)
 		}
 		return number
@@ -37,45 +52,53 @@ func nativeValue(v selector.Value) any {
 	return string(v.Text)
 }
 
-// propertyValue widens unsigned numbers, which JMS lacks.
-func propertyValue(field any) selector.Value {
-	switch v := field.(type) {
+// propertyOf widens unsigned numbers, which JMS lacks.
+func propertyOf(name string, field any) semantics.Property {
+	p := semantics.Property{Name: []byte(name)}
+	switch v := &p.Value; field := field.(type) {
 	case nil:
-		return selector.Value{}
 	case string:
-		return selector.UntypedValue([]byte(v))
+		v.Kind, v.Text = untypedKind, []byte(field)
 	case []byte:
-		return selector.UntypedValue(v)
+		v.Kind, v.Text = untypedKind, field
 	case bool:
-		return selector.BoolValue(v)
+		if v.Kind = boolKind; field {
+			v.Bits = 1
+		}
 	case int8:
-		return selector.ByteValue(v)
+		v.Kind, v.Bits = byteKind, uint64(field)
 	case uint8:
-		return selector.ShortValue(int16(v))
+		v.Kind, v.Bits = shortKind, uint64(field)
 	case int16:
-		return selector.ShortValue(v)
+		v.Kind, v.Bits = shortKind, uint64(field)
 	case uint16:
-		return selector.IntValue(int32(v))
+		v.Kind, v.Bits = intKind, uint64(field)
 	case int32:
-		return selector.IntValue(v)
+		v.Kind, v.Bits = intKind, uint64(field)
 	case uint32:
-		return selector.LongValue(int64(v))
+		v.Kind, v.Bits = longKind, uint64(field)
 	case int64:
-		return selector.LongValue(v)
-	case float32:
-		return selector.FloatValue(v)
-	case float64:
-		return selector.DoubleValue(v)
-	case amqp.Decimal:
-		return selector.DoubleValue(float64(v.Value) / math.Pow10(int(v.Scale)))
+		v.Kind, v.Bits = longKind, uint64(field)
 	case time.Time:
-		return selector.LongValue(v.UnixMilli())
+		v.Kind, v.Bits = longKind, uint64(field.UnixMilli())
+	case float32:
+		v.Kind, v.Bits = floatKind, math.Float64bits(float64(field))
+	case float64:
+		v.Kind, v.Bits = doubleKind, math.Float64bits(field)
+	case amqp.Decimal:
+		v.Kind, v.Bits = doubleKind, math.Float64bits(float64(field.Value)/math.Pow10(int(field.Scale)))
+	default:
+		v.Kind, v.Text = stringKind, nestedText(field)
 	}
+	return p
+}
+
+func nestedText(field any) []byte {
 	text, err := json.Marshal(field)
 	if err != nil { // it holds a NaN, or a time out of range
-		text = fmt.Append(nil, field)
+		return fmt.Append(nil, field)
 	}
-	return selector.StringValue(text)
+	return text
 }
 
 // fieldSize is at least the bytes that a value takes on the wire.

@@ -43,8 +43,8 @@ func TestNativeClientsShareAnExistingQueue(t *testing.T) {
 				},
 			}).Message())
 			out := next(t, n.consume("q"))
-			got := []any{string(out.Body), out.MessageId, out.ReplyTo, out.Priority, out.Headers["region"], out.Headers["amount"], n.waiting("cc")}
-			if want := []any{"out", "ID:1", "replies", uint8(3), "EU", int64(12), 0}; !reflect.DeepEqual(got, want) {
+			got := []any{string(out.Body), out.MessageId, out.ReplyTo, out.Headers["JMSPriority"], out.Headers["region"], out.Headers["amount"], n.waiting("cc")}
+			if want := []any{"out", "ID:1", "replies", int32(3), "EU", int64(12), 0}; !reflect.DeepEqual(got, want) {
 				t.Errorf("the native client got %v, want %v", got, want)
 			}
 		})
