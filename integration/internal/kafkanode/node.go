@@ -1,0 +1,179 @@
+//go:build linux
+
+// Package kafkanode runs a real Kafka in KRaft mode on loopback for tests.
+package kafkanode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+const startTimeout = 2 * time.Minute
+
+// Options shape a node of our own.
+type Options struct {
+	// Settings are lines of server.properties.
+	Settings []string
+	// Locked adds a listener with TLS and SASL, whose users have only the rights they are granted.
+	Locked bool
+}
+
+// Node is one broker.
+type Node struct {
+	// Address is in plain text, and has every right.
+	Address string
+	// LockedAddress is there if asked for, and CAFile verifies it.
+	LockedAddress, CAFile string
+
+	dir, classPath string
+	process        *exec.Cmd
+	exited         chan struct{}
+}
+
+// Find uses the broker at JMSGATE_KAFKA. Without that, it starts one.
+func Find(ctx context.Context, o Options) (*Node, error) {
+	if address := os.Getenv("JMSGATE_KAFKA"); address != "" {
+		n := &Node{Address: address}
+		return n, n.await(ctx)
+	}
+	return Start(ctx, o)
+}
+
+// Start installs Kafka if need be, and returns when a new node answers.
+func Start(ctx context.Context, o Options) (n *Node, err error) {
+	n = &Node{}
+	if n.classPath, err = install(ctx); err != nil {
+		return nil, err
+	}
+	if n.dir, err = os.MkdirTemp("", "kafkanode"); err != nil {
+		return nil, err
+	}
+	if err = n.format(ctx, o); err == nil {
+		err = n.Restart(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, n.Stop())
+	}
+	return n, nil
+}
+
+func (n *Node) path(name string) string { return filepath.Join(n.dir, name) }
+
+func freeAddresses(count int) (addresses []string, err error) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		addresses = append(addresses, listener.Addr().String())
+	}
+	return addresses, nil
+}
+
+func (n *Node) format(ctx context.Context, o Options) error {
+	addresses, err := freeAddresses(3)
+	if err != nil {
+		return err
+	}
+	n.Address = addresses[0]
+	listeners, locked := "PLAINTEXT://"+n.Address, []string{}
+	if o.Locked {
+		n.LockedAddress = addresses[2]
+		listeners += ",SASL_SSL://" + n.LockedAddress
+		if locked, err = n.lock(ctx); err != nil {
+			return err
+		}
+	}
+	settings := slices.Concat([]string{
+		"process.roles=broker,controller", "node.id=1", "log.dirs=" + n.path("data"),
+		"controller.quorum.voters=1@" + addresses[1], "controller.listener.names=CONTROLLER",
+		"listeners=" + listeners + ",CONTROLLER://" + addresses[1], "advertised.listeners=" + listeners,
+		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
+		"auto.create.topics.enable=false", "group.initial.rebalance.delay.ms=0",
+		"offsets.topic.replication.factor=1", "offsets.topic.num.partitions=1",
+		"transaction.state.log.replication.factor=1", "transaction.state.log.min.isr=1", "transaction.state.log.num.partitions=1",
+		// So that tests see retention at work, and a killed node is soon let back in.
+		"log.retention.check.interval.ms=500", "log.initial.task.delay.ms=500", "log.segment.delete.delay.ms=500",
+		"broker.heartbeat.interval.ms=500", "broker.session.timeout.ms=6000", "log.cleaner.dedupe.buffer.size=16777216",
+	}, locked, o.Settings)
+	if err := os.WriteFile(n.path("server.properties"), []byte(strings.Join(settings, "\n")+"\n"), 0o600); err != nil {
+		return err
+	}
+	return run(ctx, "java", "-XX:TieredStopAtLevel=1", "-cp", n.classPath, "kafka.tools.StorageTool",
+		"format", "--cluster-id", "jmsgateAAAAAAAAAAAAAAA", "--config", n.path("server.properties"))
+}
+
+// Restart kills the node if it runs, and starts it on the same data and ports.
+func (n *Node) Restart(ctx context.Context) error {
+	if n.dir == "" {
+		return errors.New("a broker that was found running cannot be restarted")
+	}
+	n.Kill()
+	output, err := os.Create(n.path("output"))
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	process := exec.Command("java", "-Xmx768m", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+		"-cp", n.classPath, "kafka.Kafka", n.path("server.properties"))
+	process.Stdout, process.Stderr = output, output
+	// The kernel ends the broker even if this program is killed outright.
+	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	n.process, n.exited = process, exited
+	go func() {
+		_ = process.Wait() // an early exit shows in await
+		close(exited)
+	}()
+	return n.await(ctx)
+}
+
+func (n *Node) await(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	client, err := kgo.NewClient(kgo.SeedBrokers(n.Address))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	for err = client.Ping(ctx); err != nil; err = client.Ping(ctx) {
+		select {
+		case <-time.After(100 * time.Millisecond):
+			continue
+		case <-n.exited:
+		case <-ctx.Done():
+		}
+		output, _ := os.ReadFile(n.path("output")) // there is none of a broker that was found
+		return fmt.Errorf("no Kafka at %s: %w\n%s", n.Address, err, output)
+	}
+	return nil
+}
+
+// Kill is kill -9. It does nothing to a broker that was found running.
+func (n *Node) Kill() {
+	if n.process != nil {
+		_ = n.process.Process.Kill() // it may have exited
+		<-n.exited
+	}
+}
+
+// Stop ends a node of our own, and removes its data.
+func (n *Node) Stop() error {
+	n.Kill()
+	return os.RemoveAll(n.dir)
+}
