@@ -142,7 +142,9 @@ func (b *Backend) Close() error {
 func (b *Backend) disconnect() {
 	b.end(errClosed)
 	var closing sync.WaitGroup
-	closing.Go(b.publisher.link.close)
+	for _, l := range b.publisher.links {
+		closing.Go(l.close)
+	}
 	closing.Go(b.state.link.close)
 	closing.Go(b.consuming.close)
 	closing.Wait()

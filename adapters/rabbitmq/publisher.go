@@ -13,7 +13,11 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-const maxOutlets = 256
+const (
+	maxOutlets = 256
+	// publishLinks spread the outlets, as flow control on one channel stops its whole connection.
+	publishLinks = 4
+)
 
 var errRejected = errors.New("RabbitMQ rejected the message: its queue is full or unavailable")
 
@@ -26,9 +30,10 @@ type parcel struct {
 // publisher gives each batch a channel to itself. A return or a closed channel then
 // concerns that batch alone, and a slow queue holds up no other's confirms.
 type publisher struct {
-	link  *link
-	alarm *alarm
-	slots chan struct{}
+	links  [publishLinks]*link
+	opened atomic.Uint64
+	alarm  *alarm
+	slots  chan struct{}
 	// sizeLimit is lowered when the broker names its own, until the next connection.
 	sizeLimit atomic.Int64
 
@@ -39,10 +44,13 @@ type publisher struct {
 func newPublisher(b *Backend) *publisher {
 	p := &publisher{alarm: &b.dialer.alarm}
 	p.sizeLimit.Store(brokerSizeLimit)
-	p.link = &link{backend: b, purpose: "publishing", prepare: func(*connection) error {
+	for i := range p.links {
+		p.links[i] = &link{backend: b, purpose: "publishing"}
+	}
+	p.links[0].prepare = func(*connection) error {
 		p.sizeLimit.Store(brokerSizeLimit)
 		return nil
-	}}
+	}
 	return p
 }
 
@@ -97,8 +105,8 @@ func (p *publisher) take(ctx context.Context) (*outlet, error) {
 	if o := p.takeIdle(); o != nil {
 		return o, nil
 	}
-	for {
-		c, err := p.link.get(ctx)
+	for l := p.links[(p.opened.Add(1)-1)%publishLinks]; ; {
+		c, err := l.get(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -131,7 +131,11 @@ func outlastsAKill(t *testing.T, own *rabbitnode.Node) {
 	r.Apply(&semantics.Batch{Records: []semantics.Record{{Key: "k", Value: []byte("v")}}, Sync: true})
 	_, err := r.Backend.(semantics.TopicBackend).Follow(topic("t"), func([]*semantics.Message) {}, func(err error) { lost <- err })
 	must(t, err)
-	expectClaimOutlasts(r, "q", own.Kill, func() {
+	expectClaimOutlasts(r, "q", func() {
+		// For a moment after a queue is declared, a kill makes the broker forget its log.
+		must(t, own.Control(t.Context(), "eval", "[dets:sync(Table) || Table <- dets:all()]."))
+		own.Kill()
+	}, func() {
 		must(t, own.Restart(t.Context()))
 		if err := next(t, lost); !strings.Contains(err.Error(), "missed") {
 			t.Errorf("the follower was lost with %v", err)
