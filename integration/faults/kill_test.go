@@ -3,17 +3,26 @@
 package faults
 
 import (
+	"cmp"
 	"flag"
 	"testing"
 
 	"jmsgate/integration/internal/rig"
 )
 
-var killRounds = flag.Int("kill-rounds", 0, "rounds of kill -9 on each backend; 0 is that backend's own number")
+var killRounds = flag.Int("kill-rounds", 0, "rounds of kill -9 in each trial; 0 is that trial's own number")
 
 // killTrials has the rounds and the promises of each backend of the rig.
 var killTrials = map[string]trial{
 	"embedded": {rounds: 50, longestRound: 20_000, promises: atomicPromises},
+	"kafka":    {rounds: 20, longestRound: 10_000, promises: atomicPromises},
+	"rabbitmq": {rounds: 20, longestRound: 10_000, promises: journalPromises},
+}
+
+func (tr trial) killGateway(t *testing.T, config string, backends ...rig.Backend) {
+	gateway := rig.StartProcess(t, config, backends...)
+	tr.rounds, tr.crash, tr.recover = cmp.Or(*killRounds, tr.rounds), func(func()) { gateway.Kill() }, gateway.Start
+	tr.run(t, gateway.Gateway)
 }
 
 func TestKillingTheGatewayUnderLoad(t *testing.T) {
@@ -23,12 +32,16 @@ func TestKillingTheGatewayUnderLoad(t *testing.T) {
 			if !known {
 				t.Fatal("add this backend to killTrials")
 			}
-			if *killRounds > 0 {
-				tr.rounds = *killRounds
-			}
-			gateway := rig.StartProcess(t, trialConfig, backend)
-			tr.crash, tr.recover = func(func()) { gateway.Kill() }, gateway.Start
-			tr.run(t, gateway.Gateway)
+			t.Parallel()
+			tr.killGateway(t, trialConfig, backend)
 		})
 	}
+}
+
+// Each transaction takes from Kafka, and sends to RabbitMQ and to the embedded backend.
+func TestKillingTheGatewayUnderTransactionsThatSpanBackends(t *testing.T) {
+	const config = `destinations:
+  - {match: /queue/@.left, backend: rabbitmq}
+  - {match: /queue/@.right, backend: embedded}` + trialRules
+	trial{rounds: 8, longestRound: 10_000, promises: journalPromises}.killGateway(t, config, rig.Kafka, rig.RabbitMQ, rig.Embedded)
 }

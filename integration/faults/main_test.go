@@ -5,7 +5,7 @@ package faults
 import (
 	"testing"
 
-	"go.uber.org/goleak"
+	"jmsgate/integration/internal/rig"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { rig.Main(m) }

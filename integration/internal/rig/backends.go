@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"go.uber.org/goleak"
 )
 
 // Backend is a kind of storage that the suites run on.
@@ -50,4 +52,14 @@ func (g *Gateway) place(t testing.TB, backends []Backend) {
 }
 
 // Backends are those that Run uses.
-func Backends() []Backend { return []Backend{Embedded} }
+func Backends() []Backend { return append([]Backend{Embedded}, Brokers()...) }
+
+// Main is the TestMain of a package that uses brokers. It also looks for leaked goroutines.
+func Main(m *testing.M) { goleak.VerifyTestMain(withBrokers{m}) }
+
+type withBrokers struct{ *testing.M }
+
+func (m withBrokers) Run() int {
+	defer stopBrokers()
+	return m.M.Run()
+}

@@ -71,9 +71,6 @@ func (g *Gateway) closeClients() {
 	g.clients = nil
 }
 
-// Word is in every name that belongs to this case. It is also its RabbitMQ exchange.
-func (g *Gateway) Word() string { return g.word }
-
 // Prefix begins the names of the gateway's own on a shared broker.
 func (g *Gateway) Prefix() string { return prefixOf(g.word) }
 
@@ -91,6 +88,11 @@ func (g *Gateway) DeadLetters(name string) string { return "/queue/DLQ." + g.Nam
 
 // Configure replaces the config from the next start on.
 func (g *Gateway) Configure(config string) { g.config = config }
+
+// Replace changes the entries of the backends from the next start on.
+func (g *Gateway) Replace(old, replacement string) {
+	g.section = strings.ReplaceAll(g.section, old, replacement)
+}
 
 // YAML is the whole config of the next start.
 func (g *Gateway) YAML() string { return strings.ReplaceAll(g.config, "@.", g.word+".") + g.section }

@@ -37,12 +37,9 @@ func StartProcess(t testing.TB, config string, backends ...Backend) *Process {
 	t.Helper()
 	binary, p := Build(t), &Process{Gateway: newGateway(t, config)}
 	p.place(t, backends)
-	disks := t.TempDir()
 	p.launchBy(func(yaml string) (_ instance, err error) {
 		command := exec.Command(binary, "serve")
-		if command.Dir, err = os.MkdirTemp(disks, ""); err != nil {
-			return nil, err
-		}
+		command.Dir = t.TempDir()
 		command.Env = append(command.Environ(), "TMPDIR="+command.Dir)
 		if err = os.WriteFile(filepath.Join(command.Dir, "bridge.yaml"), []byte(yaml), 0o600); err == nil {
 			p.child, err = startChild(command)

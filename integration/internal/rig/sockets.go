@@ -34,7 +34,7 @@ func Start(t testing.TB, config string, backends ...Backend) *Gateway {
 func Prepare(t testing.TB, config string, backends ...Backend) *Gateway {
 	g := newGateway(t, config)
 	g.place(t, backends)
-	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	g.launchBy(func(yaml string) (instance, error) { return listen(yaml, log) })
 	return g
 }

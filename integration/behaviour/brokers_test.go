@@ -1,0 +1,21 @@
+//go:build integration
+
+package behaviour
+
+import (
+	"slices"
+	"testing"
+
+	"jmsgate/integration/internal/rig"
+)
+
+// A green run under this tag must have met both brokers.
+func TestTheSuiteRunsOnEachBackend(t *testing.T) {
+	var names []string
+	for _, backend := range rig.Backends() {
+		names = append(names, backend.Name)
+	}
+	if want := []string{"embedded", "kafka", "rabbitmq"}; !slices.Equal(names, want) {
+		t.Errorf("it runs on %q, want %q", names, want)
+	}
+}
