@@ -1,11 +1,23 @@
 #!/usr/bin/env bash
-# Runs the slow Go tests, then examples/orders against a gateway built for it.
-# Needs Go and Python 3. Arguments go to `go test`.
+# Runs the Go tests that have the tag integration, then examples/orders on each
+# backend, then each config in docker/. Arguments go to `go test`.
+#
+# It starts a Kafka and a RabbitMQ on loopback, and stops them, unless these name running ones:
+#   JMSGATE_KAFKA=127.0.0.1:9092
+#   JMSGATE_RABBITMQ=amqp://guest:guest@127.0.0.1:5672/
+#   JMSGATE_RABBITMQ_ADMIN=http://127.0.0.1:15672   its management API, if on another port
+# Needs Linux, Go, Python 3, a JDK (17 or later), mvn and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+if [[ -z ${JMSGATE_KAFKA:-} || -z ${JMSGATE_RABBITMQ:-} ]]; then
+  go build -o .cache/bin/ ./integration/withbrokers
+  exec .cache/bin/withbrokers integration/run.sh "$@"
+fi
+
 readonly venv=.cache/venv
 scratch=$(mktemp -d)
+readonly jmsgate=$scratch/jmsgate
 gateway_pid=
 
 clean_up() {
@@ -21,6 +33,12 @@ clean_up() {
 }
 trap clean_up EXIT
 
+# The packages whose tests differ under the tag.
+integration_packages() {
+  local files='{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}'
+  comm -13 <(go list -f "$files" ./... | sort) <(go list -tags integration -f "$files" ./... | sort) | cut -d' ' -f1
+}
+
 install_python_client() {
   [[ -x $venv/bin/python ]] || python3 -m venv "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r examples/orders/requirements.txt
@@ -28,9 +46,9 @@ install_python_client() {
 
 # Sets gateway_pid and gateway_url.
 start_gateway() {
-  go build -o "$scratch/jmsgate" ./cmd/jmsgate
-  touch "$scratch/log"
-  "$scratch/jmsgate" serve --config "$1" --data "$scratch/data" --listen stomp://127.0.0.1:0 2>"$scratch/log" &
+  echo "-- $1"
+  : >"$scratch/log"
+  "$jmsgate" serve --config "$1" --data "$(mktemp -d -p "$scratch")" --listen stomp://127.0.0.1:0 2>>"$scratch/log" &
   gateway_pid=$!
   local deadline=$((SECONDS + 60))
   until grep -q 'msg=ready' "$scratch/log"; do
@@ -50,9 +68,36 @@ stop_gateway() {
   gateway_pid=
 }
 
-go test -tags integration -count=1 -timeout 30m "$@" ./integration/...
+run_example() {
+  start_gateway "$1"
+  "$venv/bin/python" examples/orders/orders.py --url "$gateway_url"
+  stop_gateway
+}
 
+try_docker_config() {
+  local destination
+  start_gateway "$1"
+  sed "s|dir: /data|dir: $scratch/unused|" "$1" >"$scratch/check.yaml"
+  "$jmsgate" check --config "$scratch/check.yaml" >/dev/null
+  "$jmsgate" health --url "$gateway_url"
+  for destination in /queue/docker.$$ /topic/docker.$$; do
+    "$jmsgate" bench "$destination" --url "$gateway_url" --user jmsgate --password-file <(echo "$JMSGATE_PASSWORD") \
+      --count 100 --persistent --receipts 10 --ack client-individual | grep '^delivered *100,'
+  done
+  stop_gateway
+}
+
+# One package at a time: they share the brokers, and some start more.
+packages=$(integration_packages)
+# shellcheck disable=SC2086 # one word for each package
+go test -tags integration -count=1 -p 1 -timeout 15m "$@" $packages
+
+CGO_ENABLED=0 go build -o "$jmsgate" ./cmd/jmsgate # static, as in the Dockerfile
 install_python_client
-start_gateway examples/orders/bridge.yaml
-"$venv/bin/python" examples/orders/orders.py --url "$gateway_url"
-stop_gateway
+for config in examples/orders/bridge*.yaml; do
+  run_example "$config"
+done
+export JMSGATE_PASSWORD=integration
+for config in docker/*.yaml; do
+  try_docker_config "$config"
+done
