@@ -8,6 +8,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
 
 	"jmsgate/gateway/bench"
 )
@@ -58,6 +61,36 @@ func TestFailedPeerLeavesNoVerdict(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
 		}
+	}
+}
+
+func TestEachBackendIsJudgedAgainstItsOwnOpponents(t *testing.T) {
+	p := mustPlan(t, "-servers", "classic,rabbitmq,jmsgate-kafka,franz-go,jmsgate-rabbitmq,amqp091", "-workloads", "persistent")
+	got := reportOf(p, cell{figure: 50}, cell{figure: 15}, cell{figure: 200, p99: 7}, cell{figure: 401}, cell{figure: 30}, cell{figure: 40}).markdown()
+	for _, want := range []string{
+		"| Workload | ActiveMQ Classic | RabbitMQ | Times",
+		"| jmsgate on Kafka | 200/s | 7.00 ms | n/a | n/a |\n",
+		"| jmsgate on Kafka | the best peer | 4.00x | 2x | yes |\n",
+		"| jmsgate on Kafka | plain franz-go | 0.49x | 0.5x | **no** |\n",
+		"| jmsgate on RabbitMQ | RabbitMQ's STOMP plugin | 2.00x | 2x | yes |\n",
+		"| jmsgate on RabbitMQ | native AMQP | 0.75x | none |  |\n",
+		"fsync",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestFranzGoIsMeasuredFromSendToDelivery(t *testing.T) {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer cluster.Close()
+	result, err := runNative(t.Context(), franzGo(cluster.ListenAddrs()[0]), 256, 0, 100*time.Millisecond)
+	if err != nil || result.Messages < nativeReceipts || result.Latency.P99 <= 0 {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
 

@@ -22,7 +22,9 @@ const (
 // instance is a running server, with all that must be undone afterwards.
 type instance struct {
 	plan     plan
+	name     string
 	port     string
+	broker   string // the address of its Kafka or RabbitMQ, if it has one
 	dir      string
 	log      *os.File
 	process  *process // nil for a server inside this program
@@ -32,12 +34,12 @@ type instance struct {
 
 // launch returns once the server answers CONNECT. If it fails, nothing is left.
 func launch(ctx context.Context, p plan, s server) (*instance, error) {
-	in := &instance{plan: p}
+	in := &instance{plan: p, name: s.name}
 	err := in.prepare(s.name)
 	if err == nil {
 		err = s.start(ctx, in)
 	}
-	if err == nil {
+	if err == nil && s.native == nil {
 		err = in.awaitReady(ctx)
 	}
 	if err != nil {

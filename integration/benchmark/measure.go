@@ -32,6 +32,7 @@ type column struct {
 // cell is a median, or the reason that there is none.
 type cell struct {
 	figure float64
+	p99    float64 // milliseconds from send to delivery under that load
 	err    error
 }
 
@@ -76,7 +77,11 @@ func measureServer(ctx context.Context, p plan, s server) (column, error) {
 }
 
 func (c *column) measure(ctx context.Context, in *instance, w workload) cell {
-	figures := make([]float64, in.plan.repeats)
+	repeats := in.plan.repeats
+	if c.server.role == reference {
+		repeats = 1
+	}
+	figures, p99s := make([]float64, repeats), make([]float64, repeats)
 	for i := range figures {
 		warmUp := settling
 		if i == 0 {
@@ -87,11 +92,11 @@ func (c *column) measure(ctx context.Context, in *instance, w workload) cell {
 			log.Printf("%s, %s: %v", c.server.name, w.name, err)
 			return cell{err: err}
 		}
-		c.version, figures[i] = result.Server, w.figureOf(result)
+		c.version, figures[i], p99s[i] = result.Server, w.figureOf(result), result.Latency.P99
 		log.Printf("%s, %s: %s, p50 %s, p99 %s", c.server.name, w.name, formatRate(result.DeliveriesPerSecond),
 			formatLatency(result.Latency.P50), formatLatency(result.Latency.P99))
 	}
-	return cell{figure: median(figures)}
+	return cell{figure: median(figures), p99: median(p99s)}
 }
 
 // warmUp is longest for a JVM's first row, when all its code is still cold.
@@ -106,6 +111,9 @@ func (c *column) warmUp(p plan) time.Duration {
 }
 
 func runBench(ctx context.Context, in *instance, s server, w workload, warmUp time.Duration) (result bench.Result, err error) {
+	if s.native != nil {
+		return runNative(ctx, s.native(in), w.bodySize, warmUp, in.plan.duration)
+	}
 	args := []string{"bench", "--json", "--url", in.url(), "--duration", in.plan.duration.String(), "--warm-up", warmUp.String()}
 	args = append(args, w.args()...)
 	if s.args != nil {

@@ -36,7 +36,7 @@ func parsePlan(args []string) (plan, error) {
 	flags.DurationVar(&p.warmUp, "warm-up", 4*time.Second, "unmeasured load before each row on a JVM; other servers get a quarter")
 	flags.BoolVar(&p.disk, "disk", true, "measure the disk's ceilings")
 	flags.StringVar(&p.jmsgate, "jmsgate", ".cache/bin/jmsgate", "the jmsgate binary")
-	flags.BoolVar(&p.profile, "profile", false, "write the jmsgate server's CPU profile to .cache/bench/jmsgate.prof")
+	flags.BoolVar(&p.profile, "profile", false, "write each jmsgate server's CPU profile to .cache/bench/SERVER.prof")
 	if err := flags.Parse(args); err != nil {
 		return p, err
 	}

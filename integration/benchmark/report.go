@@ -19,7 +19,8 @@ type report struct {
 }
 
 func (r report) markdown() string {
-	sections := []string{r.conditions(), r.figuresTable(), r.serversTable()}
+	sections := []string{r.conditions(), r.figuresTable()}
+	sections = append(append(sections, r.brokerSections()...), r.serversTable())
 	if r.plan.disk {
 		sections = append(sections, fmt.Sprintf(
 			"The disk alone, on a preallocated file: %.0f fdatasyncs a second after writes of %d bytes, and %s a second in synced writes of %d MiB.\n",
@@ -32,7 +33,7 @@ func (r report) markdown() string {
 }
 
 func (r report) conditions() string {
-	return fmt.Sprintf("Medians of %d runs of %v, on %d cores (%s) that client and server share. Bodies are 256 bytes unless said.\n",
+	return fmt.Sprintf("Medians of %d runs of %v (one run for the relay and for RabbitMQ without sync), on %d cores (%s) that client and server share. Bodies are 256 bytes unless said.\n",
 		r.plan.repeats, r.plan.duration, runtime.NumCPU(), processorName())
 }
 
@@ -40,11 +41,7 @@ func (r report) figuresTable() string {
 	titles := r.eachColumn(func(c column) string { return c.server.title })
 	rows := [][]string{row("Workload", titles, verdict{"Times better than the best peer", "Target", "Met"})}
 	for _, w := range r.plan.workloads {
-		format := formatRate
-		if w.latency {
-			format = formatLatency
-		}
-		figures := r.eachColumn(func(c column) string { return formatCell(c.cells[w.name], format) })
+		figures := r.eachColumn(func(c column) string { return formatCell(c.cells[w.name], w.format) })
 		rows = append(rows, row(w.title, figures, r.judge(w)))
 	}
 	memory := r.eachColumn(func(c column) string { return formatCell(c.memory, formatMegabytes) })
@@ -73,9 +70,12 @@ func (r report) failures() (failures []string) {
 	return failures
 }
 
+// eachColumn is for the columns of the first table.
 func (r report) eachColumn(text func(column) string) (cells []string) {
 	for _, c := range r.columns {
-		cells = append(cells, text(c))
+		if c.server.role != onBroker {
+			cells = append(cells, text(c))
+		}
 	}
 	return cells
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"net"
+	"os"
 	"path/filepath"
 	"strconv"
 )
@@ -14,7 +15,8 @@ type role int
 const (
 	subject   role = iota
 	peer           // the targets are set against the best of these
-	reference      // shown, but no fair opponent
+	reference      // shown, but no fair opponent; measured once, to save time
+	onBroker       // jmsgate on Kafka or RabbitMQ, or that broker with its own client; in a table of their own
 )
 
 // server is one column of the table.
@@ -27,7 +29,8 @@ type server struct {
 	install func(context.Context, folders) error
 	start   func(context.Context, *instance) error
 	skips   func(workload) bool
-	args    func(workload) []string // for jmsgate bench
+	args    func(workload) []string      // for jmsgate bench
+	native  func(*instance) nativeClient // puts on the load in place of jmsgate bench
 }
 
 var servers = []server{
@@ -46,34 +49,63 @@ var servers = []server{
 	},
 	{
 		name: "rabbitmq", title: "RabbitMQ", role: peer, install: installRabbitMQ, start: startRabbitMQ,
-		sync:  "quorum queues in the persistent rows, synced before the receipt; classic queues in the others",
+		sync:  "quorum queues in the persistent rows, synced before the receipt; classic queues in the others; its transactions are not atomic",
 		skips: func(w workload) bool { return w.selectors },
 		args:  quorumIfPersistent,
 	},
 	{
 		name: "rabbitmq-nosync", title: "RabbitMQ, no sync", role: reference, install: installRabbitMQ, start: startRabbitMQ,
 		sync:  "classic queues, which confirm without a sync; not counted as a peer",
-		skips: func(w workload) bool { return !w.persistent },
+		skips: func(w workload) bool { return !w.persistent || w.transactions },
 	},
 	{
 		name: "relay", title: "Relay", role: reference, start: startRelay,
 		sync:  "none: it only copies frames, to show the ceiling that the client and loopback set",
-		skips: func(w workload) bool { return w.selectors },
+		skips: func(w workload) bool { return w.selectors || w.transactions },
+	},
+	{
+		name: "jmsgate-kafka", title: "jmsgate on Kafka", role: onBroker, jvm: true, start: startJmsgateOnKafka,
+		sync: kafkaSync, skips: notInBrokerTable,
+	},
+	{
+		name: "franz-go", title: "franz-go on Kafka", role: onBroker, jvm: true, start: startKafka,
+		sync: kafkaSync, skips: notPersistent, native: func(in *instance) nativeClient { return franzGo(in.broker) },
+	},
+	{
+		name: "jmsgate-rabbitmq", title: "jmsgate on RabbitMQ", role: onBroker, install: installRabbitMQ, start: startJmsgateOnRabbitMQ,
+		sync: quorumSync, skips: notInBrokerTable,
+	},
+	{
+		name: "amqp091", title: "amqp091-go on RabbitMQ", role: onBroker, install: installRabbitMQ, start: startAMQP,
+		sync: quorumSync, skips: notPersistent, native: func(in *instance) nativeClient { return amqp091(in.broker) },
 	},
 }
+
+const (
+	kafkaSync  = "`acks=all` and idempotent, on one node, which confirms without an fsync"
+	quorumSync = "a quorum queue, synced before the confirm"
+)
+
+func notPersistent(w workload) bool { return w.name != "persistent" }
 
 func (s server) String() string { return s.name }
 
 func (s server) runs(w workload) bool { return s.skips == nil || !s.skips(w) }
 
-func startJmsgate(_ context.Context, in *instance) error {
+func startJmsgate(_ context.Context, in *instance) error { return serve(in, "{type: embedded}") }
+
+// serve starts jmsgate on one backend, given as in a config.
+func serve(in *instance, backend string) error {
+	if err := os.WriteFile(in.path("bridge.yaml"), []byte("backends: {bench: "+backend+"}\n"), 0o600); err != nil {
+		return err
+	}
 	binary, err := filepath.Abs(in.plan.jmsgate)
 	if err != nil {
 		return err
 	}
-	args := []string{"serve", "--data", in.path("data"), "--listen", in.url()}
+	args := []string{"serve", "--listen", in.url()}
 	if in.plan.profile {
-		args = append(args, "--profile", filepath.Join(in.plan.folders.logs(), "jmsgate.prof"))
+		args = append(args, "--profile", filepath.Join(in.plan.folders.logs(), in.name+".prof"))
 	}
 	return in.spawnServer(nil, binary, args...)
 }

@@ -14,42 +14,48 @@ const (
 // verdict fills the last three cells of a row.
 type verdict struct{ advantage, target, met string }
 
-// judge sets jmsgate against the best peer. A row in which a peer failed gets no
-// verdict, since that peer might have been the best.
+// judge sets jmsgate against the best peer.
 func (r report) judge(w workload) verdict {
 	v := verdict{target: fmt.Sprintf("%gx", w.target)}
 	if w.diskBound {
 		v.target = "ahead, or at the disk's limit"
 	}
-	ours, peers := r.cellsOf(subject, w), r.cellsOf(peer, w)
-	if len(ours) == 0 || len(peers) == 0 || ours[0].err != nil {
-		return v
+	ours, best := r.cellOf("jmsgate", w), r.bestPeer(w)
+	if ours.figure > 0 && best.figure > 0 {
+		advantage := w.advantage(ours.figure, best.figure)
+		v.advantage, v.met = formatAdvantage(advantage), yesOrNo(advantage >= w.target || r.atDiskLimit(w, ours.figure))
 	}
-	best := peers[0]
-	for _, c := range peers {
-		if c.err != nil {
-			return v
-		}
-		if w.advantage(c.figure, best.figure) > 1 {
-			best = c
-		}
+	if w.target == 0 {
+		v.target, v.met = "none", ""
 	}
-	advantage := w.advantage(ours[0].figure, best.figure)
-	v.advantage, v.met = formatAdvantage(advantage), yesOrNo(advantage >= w.target || r.atDiskLimit(w, ours[0].figure))
 	return v
+}
+
+// bestPeer has no figure if a peer failed, since that one might have been the best.
+func (r report) bestPeer(w workload) (best cell) {
+	for _, c := range r.columns {
+		switch measured, found := c.cells[w.name]; {
+		case !found || c.server.role != peer:
+		case measured.err != nil:
+			return measured
+		case best.figure == 0 || w.advantage(measured.figure, best.figure) > 1:
+			best = measured
+		}
+	}
+	return best
 }
 
 func (r report) atDiskLimit(w workload, rate float64) bool {
 	return w.diskBound && r.plan.disk && rate*float64(w.bodySize) >= nearDiskLimit*r.disk.bytesPerSecond
 }
 
-func (r report) cellsOf(wanted role, w workload) (cells []cell) {
+func (r report) cellOf(server string, w workload) cell {
 	for _, c := range r.columns {
-		if measured, found := c.cells[w.name]; found && c.server.role == wanted {
-			cells = append(cells, measured)
+		if c.server.name == server {
+			return c.cells[w.name]
 		}
 	}
-	return cells
+	return cell{}
 }
 
 func (r report) judgeMemory() verdict {

@@ -12,15 +12,16 @@ import (
 
 // workload is one row of the table.
 type workload struct {
-	name, title string
-	flags       string // of jmsgate bench, but for those below
-	topic       bool
-	persistent  bool
-	selectors   bool
-	bodySize    int
-	latency     bool    // the figure is p99 latency, not deliveries a second
-	target      float64 // how many times better than the best peer jmsgate should be
-	diskBound   bool    // the target is also met at the disk's limit
+	name, title  string
+	flags        string // of jmsgate bench, but for those below
+	topic        bool
+	persistent   bool
+	selectors    bool
+	bodySize     int
+	latency      bool    // the figure is p99 latency, not deliveries a second
+	transactions bool    // the figure is commits a second
+	target       float64 // how many times better than the best peer jmsgate should be, or 0
+	diskBound    bool    // the target is also met at the disk's limit
 }
 
 var workloads = []workload{
@@ -28,6 +29,11 @@ var workloads = []workload{
 		name: "persistent", title: "persistent queue, 4 producers with 500 receipts outstanding each, 4 consumers, client-individual",
 		flags:      "--producers 4 --receipts 500 --consumers 4 --ack client-individual",
 		persistent: true, bodySize: 256, target: 5,
+	},
+	{
+		name: "transactions", title: "persistent transactions of 10 messages, 4 producers that wait for each commit, 4 consumers",
+		flags:      "--producers 4 --transaction 10 --consumers 4 --ack client-individual",
+		persistent: true, transactions: true, bodySize: 256,
 	},
 	{
 		name: "non-persistent", title: "non-persistent queue, 1 to 1, auto",
@@ -85,10 +91,20 @@ func (w workload) args() []string {
 }
 
 func (w workload) figureOf(result bench.Result) float64 {
-	if w.latency {
+	switch {
+	case w.latency:
 		return result.Latency.P99
+	case w.transactions:
+		return result.TransactionsPerSecond
 	}
 	return result.DeliveriesPerSecond
+}
+
+func (w workload) format(figure float64) string {
+	if w.latency {
+		return formatLatency(figure)
+	}
+	return formatRate(figure)
 }
 
 // advantage says how many times better the first figure is than the second.

@@ -1,0 +1,89 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// nativeLinger gathers a window of records into one batch. A longer one leaves the producer idle.
+const nativeLinger = 200 * time.Microsecond
+
+// franzGo gives each producer and consumer a client and a partition of a new topic.
+// Its defaults are acks=all and idempotence.
+func franzGo(address string) nativeClient {
+	return func(ctx context.Context, load *nativeLoad) (func(int, [][]byte) error, func(), error) {
+		topic := "native." + rand.Text()
+		clients, err := newKafkaClients(ctx, address, topic)
+		if err != nil {
+			return nil, nil, err
+		}
+		var consuming sync.WaitGroup
+		for _, consumer := range clients[nativePairs:] {
+			consuming.Go(func() { consumeRecords(ctx, consumer, load) })
+		}
+		send := func(lane int, bodies [][]byte) error {
+			done := func(_ *kgo.Record, err error) {
+				load.check(err)
+				load.confirmed(lane)
+			}
+			records := make([]kgo.Record, len(bodies))
+			for i, body := range bodies {
+				records[i] = kgo.Record{Topic: topic, Partition: int32(lane), Value: body}
+				clients[lane].Produce(ctx, &records[i], done)
+			}
+			return nil
+		}
+		return send, func() { closeKafkaClients(clients); consuming.Wait() }, nil
+	}
+}
+
+// newKafkaClients returns the producers, then the consumers.
+func newKafkaClients(ctx context.Context, address, topic string) (clients []*kgo.Client, err error) {
+	for i := range int32(2 * nativePairs) {
+		options := []kgo.Opt{
+			kgo.SeedBrokers(address), kgo.MetadataMinAge(50 * time.Millisecond),
+			kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(nativeLinger),
+			kgo.ProducerBatchCompression(kgo.NoCompression()),
+		}
+		if i >= nativePairs {
+			options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+				kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{topic: {i - nativePairs: kgo.NewOffset().AtStart()}}))
+		}
+		client, err := kgo.NewClient(options...)
+		if err == nil {
+			clients = append(clients, client)
+			if i == 0 {
+				_, err = kadm.NewClient(client).CreateTopic(ctx, nativePairs, 1, nil, topic)
+			}
+		}
+		if err != nil {
+			closeKafkaClients(clients)
+			return nil, err
+		}
+	}
+	return clients, nil
+}
+
+func closeKafkaClients(clients []*kgo.Client) {
+	for _, client := range clients {
+		client.Close()
+	}
+}
+
+func consumeRecords(ctx context.Context, client *kgo.Client, load *nativeLoad) {
+	for {
+		fetches := client.PollFetches(ctx)
+		if fetches.IsClientClosed() || ctx.Err() != nil {
+			return
+		}
+		load.check(fetches.Err())
+		fetches.EachRecord(func(r *kgo.Record) { load.delivered(r.Value) })
+	}
+}
