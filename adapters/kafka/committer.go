@@ -23,7 +23,9 @@ type committer struct {
 	*Backend
 	gateway   string
 	producers [producerCount]*kgo.Client
-	number    uint64 // of the last transaction
+	// topicIDs has, for each producer, the topics that it has written to.
+	topicIDs [producerCount]map[string][16]byte
+	number   uint64 // of the last transaction
 }
 
 func (c *committer) run(ctx context.Context) {
@@ -72,7 +74,20 @@ func (c *committer) succeed(t *transaction, sends []send) {
 	c.ledger.committed(t)
 }
 
-func (c *committer) producer() **kgo.Client { return &c.producers[c.number%producerCount] }
+// producerFor returns the producer whose turn it is. kgo refuses to write to a topic
+// that was made again until it is told to forget the old one.
+func (c *committer) producerFor(sends []send) *kgo.Client {
+	producer, ids := c.producers[c.number%producerCount], c.topicIDs[c.number%producerCount]
+	for i, s := range sends {
+		if topic := s.to.spec.name; i == 0 || s.to != sends[i-1].to {
+			last, used := ids[topic]
+			if ids[topic] = c.reader.IDOf(topic); used && last != ids[topic] {
+				producer.PurgeTopicsFromProducing(topic)
+			}
+		}
+	}
+	return producer
+}
 
 func (c *committer) numberRow() (table.Key, []byte) {
 	return table.Key{Group: commitRows, Item: c.gateway}, strconv.AppendUint(nil, c.number, 10)
@@ -83,11 +98,11 @@ func (c *committer) numberRow() (table.Key, []byte) {
 func (c *committer) try(ctx context.Context, t *transaction) (sends []send, asked bool, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, c.errTimeout())
 	defer cancel()
-	producer := *c.producer()
+	sends, records := c.recordsOf(t)
+	producer := c.producerFor(sends)
 	if err := producer.BeginTransaction(); err != nil {
 		return nil, false, err
 	}
-	sends, records := c.recordsOf(t)
 	failed := make(chan error, 1)
 	for _, r := range records {
 		producer.Produce(ctx, r, func(r *kgo.Record, err error) {

@@ -58,6 +58,7 @@ func (c *committer) startProducer(ctx context.Context, i int) (err error) {
 		c.producers[i].Close()
 	}
 	id := c.transactionalID(c.gateway, i)
+	c.topicIDs[i] = map[string][16]byte{}
 	// Flush sends a transaction's records, all at once.
 	c.producers[i], err = c.newClient(kgo.TransactionalID(id), kgo.ManualFlushing(), kgo.TransactionTimeout(max(c.Timeout, 10*time.Second)))
 	if err == nil {

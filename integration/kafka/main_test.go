@@ -6,10 +6,10 @@ package kafka_test
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"log"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,17 +92,13 @@ func TestConformance(t *testing.T) {
 		o := options(t, node)
 		t.Cleanup(func() {
 			ctx := context.WithoutCancel(t.Context())
-			topics, err := admin.ListTopics(ctx)
-			var ours []string
-			for name := range topics {
-				if strings.HasPrefix(name, o.Prefix) || strings.HasPrefix(name, "t.") {
-					ours = append(ours, name)
-				}
-			}
-			deleted, deleteErr := admin.DeleteTopics(ctx, ours...)
-			if err := errors.Join(err, deleteErr, deleted.Error()); err != nil {
-				t.Error(err)
-			}
+			eventually(t, "the test's topics are gone", func() bool {
+				ours := slices.DeleteFunc(must(admin.ListTopics(ctx)).Names(), func(name string) bool {
+					return !strings.HasPrefix(name, o.Prefix) && !strings.HasPrefix(name, "t.")
+				})
+				must(admin.DeleteTopics(ctx, ours...))
+				return len(ours) == 0
+			})
 		})
 		// The pattern > must not see the topics of other tests.
 		o.Place = func(d semantics.Destination) kafka.Placement {

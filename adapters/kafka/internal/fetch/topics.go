@@ -36,6 +36,13 @@ func (t Topic) Partitions() []Partition {
 	return partitions
 }
 
+// IDOf returns the id that a topic had when it was last seen.
+func (r *Reader) IDOf(topic string) [16]byte {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.topics[topic].ID
+}
+
 // Watcher hears of topics, and again when one gains partitions or is made anew.
 type Watcher struct {
 	// Name is the one topic to watch, or empty for all.
