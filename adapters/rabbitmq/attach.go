@@ -94,45 +94,6 @@ func (s *source) attachFirst(ctx context.Context) (*attachment, error) {
 	}
 }
 
-// reattach tries until it succeeds, or the claim ends.
-func (s *source) reattach() *attachment {
-	for s.life.Err() == nil && !s.mayEndDetached() {
-		a, err := s.tryReattach()
-		switch {
-		case err == nil:
-			return a
-		case errors.Is(err, semantics.ErrClaimed), errors.Is(err, errNoQueue):
-			s.lose(err)
-		default:
-			pause(s.life, redialPause)
-		}
-	}
-	return nil
-}
-
-func (s *source) tryReattach() (*attachment, error) {
-	soon, cancel := context.WithTimeout(s.life, redialPause)
-	defer cancel()
-	c, err := s.link.get(soon)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(s.life, time.Minute)
-	defer cancel()
-	if old := s.lockedOn; old != c && c.isLockedByAnother(ctx, old.presence) {
-		return nil, errors.New("the broker has not noticed yet that the old connection is dead")
-	}
-	return s.attach(ctx, c)
-}
-
-// mayEndDetached keeps a closed claim for a while if acknowledgements or marks depend on it.
-func (s *source) mayEndDetached() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	pending := s.retained > 0 || s.ledger.unsent || s.marks.isDirty()
-	return s.closing && (!pending || time.Since(s.closedAt) > s.backend.options.Timeout)
-}
-
 func (s *source) attach(ctx context.Context, c *connection) (*attachment, error) {
 	o, queue := s.backend.options, s.store.native
 	if err := c.lock(ctx, o.lockQueue(queue), lockPatience); err != nil {
@@ -215,61 +176,4 @@ func (s *source) detach(a *attachment) {
 	s.ledger.orphanAll()
 	s.marks.detach()
 	s.changed.Broadcast()
-}
-
-func (s *source) run(a *attachment) {
-	for a != nil {
-		err := s.serve(a)
-		s.mu.Lock()
-		ledgerHasHeld := len(s.ledger.renewed) > 0
-		s.mu.Unlock()
-		s.detach(a)
-		if err == nil || s.life.Err() != nil {
-			if err == nil && ledgerHasHeld {
-				s.store.offerHeld(a.conn)
-			}
-			break
-		}
-		s.backend.options.Log.Warn("lost the leases on a RabbitMQ queue; taking them again", "queue", s.store.native, "cause", err)
-		if a = s.reattach(); a == nil && s.hasUnsent() {
-			s.lose(errors.New("RabbitMQ was out of reach until the claim was closed"))
-		}
-	}
-	s.end(errReleased)
-	if s.lostCause() != nil {
-		select { // Lost comes before the done of a batch that waits for a flush
-		case <-s.toldOfEnd:
-		case <-s.backend.life.Done():
-		}
-	}
-	s.release()
-}
-
-func (s *source) hasUnsent() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.ledger.unsent || s.retained > 0
-}
-
-func (s *source) release() {
-	s.end(errReleased)
-	if c := s.lockedOn; c != nil {
-		ctx, cancel := s.backend.bounded()
-		defer cancel()
-		c.unlock(ctx, s.backend.options.lockQueue(s.store.native))
-	}
-	s.mu.Lock()
-	s.finished = true
-	s.ledger.clear()
-	closeAll(s.flushes)
-	s.flushes = nil
-	s.mu.Unlock()
-	s.link.users.Add(-1)
-	s.backend.unregister(s)
-}
-
-func closeAll(events []chan struct{}) {
-	for _, event := range events {
-		close(event)
-	}
 }

@@ -39,6 +39,8 @@ type follower struct {
 	// unconfirmed has the messages that were delivered, and whose acknowledgement may not have counted.
 	unconfirmed []*semantics.Message
 
+	closeOnce sync.Once
+
 	mu      sync.Mutex
 	beacons map[string]chan error
 	serial  int
@@ -60,11 +62,11 @@ func (b *Backend) Follow(pattern semantics.Destination, deliver func([]*semantic
 	f.life, f.end = context.WithCancelCause(b.life)
 	t, err := f.start()
 	if err != nil {
-		go f.finish()
+		f.Close()
 		return nil, fmt.Errorf("following %s: %w", pattern, err)
 	}
 	go func() {
-		defer f.finish()
+		defer f.Close()
 		if err := f.run(t); f.life.Err() == nil {
 			f.end(err)
 			lost(err)
@@ -120,7 +122,7 @@ func (f *follower) run(t *tap) error {
 	for {
 		f.pass(t)
 		t.close()
-		if t.witness == nil || !f.canRecogniseUnconfirmed() {
+		if f.life.Err() != nil || t.witness == nil || !f.canRecogniseUnconfirmed() {
 			return errMissed
 		}
 		var err error
@@ -153,10 +155,13 @@ func (f *follower) resume() (*tap, error) {
 	return nil, errMissed
 }
 
-func (f *follower) finish() {
-	f.end(errReleased)
-	defer f.link.users.Add(-1)
-	_ = f.backend.administer(func(ctx context.Context, c *connection) error { return c.deleteQueue(ctx, f.queue) }) // or it expires
+// deleteQueue leaves the queue to expire if the broker is out of reach.
+func (f *follower) deleteQueue() {
+	ctx, cancel := context.WithTimeout(f.backend.life, closeTimeout)
+	defer cancel()
+	if c, err := f.link.get(ctx); err == nil {
+		_ = c.deleteQueue(ctx, f.queue)
+	}
 }
 
 // CatchUp implements semantics.Follower. It sends a beacon down the queue.
@@ -209,4 +214,10 @@ func (f *follower) sight(beacon string) {
 }
 
 // Close implements semantics.Follower.
-func (f *follower) Close() { f.end(errReleased) }
+func (f *follower) Close() {
+	f.closeOnce.Do(func() {
+		f.end(errReleased)
+		f.link.users.Add(-1)
+		f.backend.spawn(&f.backend.sources, f.deleteQueue)
+	})
+}

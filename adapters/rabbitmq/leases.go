@@ -22,7 +22,7 @@ type lease struct {
 	due, sent bool
 }
 
-// acknowledgement is nil in entry if the lease was a spare.
+// acknowledgement is nil in entry if nothing is lost when it fails.
 type acknowledgement struct {
 	lease *lease
 	entry *entry

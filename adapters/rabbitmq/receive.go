@@ -2,6 +2,7 @@ package rabbitmq
 
 import (
 	"errors"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -75,7 +76,8 @@ func (s *source) takeFromMain(a *attachment, c *consumer, in arrival) {
 	e, spare := s.ledger.recognise(in.identity, in.Redelivered, in.ambiguous)
 	switch {
 	case spare || in.message == nil:
-		leased.discard()
+		// With an entry, the acknowledgement is owed again if this channel closes too.
+		leased.acknowledge(&entry{identity: in.identity, ambiguous: in.ambiguous, gone: true}, time.Now())
 		s.work.raise()
 		return
 	case e != nil:
