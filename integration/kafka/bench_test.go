@@ -94,3 +94,15 @@ func BenchmarkLoneTransaction(b *testing.B) {
 		r.Apply(&semantics.Batch{Sends: sends, Atomic: true})
 	}
 }
+
+func BenchmarkTransactionsOfManySessions(b *testing.B) {
+	r := adaptertest.NewRig(b, opener(options(b, node)))
+	sends := adaptertest.Sends(adaptertest.Messages("m", 2, bodySize), r.Store("q"))
+	b.SetParallelism(16)
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			must(0, <-r.Start(&semantics.Batch{Sends: sends, Atomic: true}))
+		}
+	})
+}
