@@ -30,6 +30,7 @@ func BenchmarkQueue(b *testing.B) {
 	c, rounds := r.Claim("q"), b.N/(producers*outstanding)+1
 	sends := adaptertest.Sends(adaptertest.Messages("m", outstanding, bodySize), c.Store)
 	var sending sync.WaitGroup
+	defer sending.Wait() // before the backend closes, should a Read fail
 	b.ResetTimer()
 	for range producers {
 		sending.Go(func() {

@@ -103,8 +103,12 @@ func (l *Log) fetch(ctx context.Context, leader int32, offset int64) (*Chunk, er
 		return nil, cmp.Or(err, errBehind)
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.cache.add(chunk)
+	overtook := chunk.Next > l.extent.End
+	r.mu.Unlock()
+	if overtook { // the tail; a reader must be able to read again what it was given
+		l.advance(0, chunk.Next, nil)
+	}
 	return chunk, nil
 }
 

@@ -1,0 +1,49 @@
+package fetch
+
+import (
+	"log/slog"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+func TestWhatWasFetchedAheadOfTheTailCanBeReadAgain(t *testing.T) {
+	cluster := kfake.MustCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "t"))
+	defer cluster.Close()
+	connect := func() *kgo.Client {
+		client, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.DefaultProduceTopic("t"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(client.Close)
+		return client
+	}
+	client := connect()
+	write := func() {
+		if err := client.ProduceSync(t.Context(), kgo.StringRecord("v")).FirstErr(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	longPoll := func(r kmsg.Request) bool { return r.(*kmsg.FetchRequest).MaxWaitMillis > 0 }
+	polls := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, When: longPoll, Err: kerr.NotLeaderForPartition, Count: -1})
+	defer polls.Remove()
+	write()
+	reader := NewReader(client, connect(), slog.New(slog.DiscardHandler))
+	defer reader.Close()
+	topics, err := reader.Lookup(t.Context(), "t")
+	if err != nil {
+		t.Fatal(err)
+	}
+	measured := make(chan struct{}, 1)
+	log := reader.Use(topics[0].Partitions()[0], func() { Signal(measured) })
+	<-measured
+	write()
+	for offset := range int64(2) {
+		if chunk, err := log.Read(t.Context(), offset); chunk == nil || chunk.Next != 2 {
+			t.Fatalf("offset %d gave %+v and %v, want a chunk up to 2", offset, chunk, err)
+		}
+	}
+}
