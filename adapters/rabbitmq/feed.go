@@ -122,14 +122,19 @@ func (f *feed) doubt() bool {
 }
 
 // resolveDoubt gives up on a shortfall that native consumers, a time to live or a
-// length limit must have taken.
-func (f *feed) resolveDoubt(q amqp.Queue, now time.Time) {
-	f.foreign = q.Consumers > f.census()
+// length limit must have taken. A held queue has no native consumer, though the broker
+// counts basic.get as one, and giving up too soon there would lose marks.
+func (f *feed) resolveDoubt(q amqp.Queue, now time.Time, held bool) {
+	patience := 2 * time.Second
+	if held {
+		patience = absenceLimit
+	}
+	f.foreign = !held && q.Consumers > f.census()
 	f.doubtAt = time.Time{}
 	switch {
 	case q.Messages > 0:
 		f.emptySince = time.Time{}
-	case f.foreign || !f.emptySince.IsZero() && now.Sub(f.emptySince) > 2*time.Second:
+	case f.foreign || !f.emptySince.IsZero() && now.Sub(f.emptySince) > patience:
 		f.emptySince = time.Time{}
 		f.expect(0)
 	case f.emptySince.IsZero():

@@ -116,7 +116,7 @@ func (s *source) checkShortfalls(a *attachment) error {
 			return err
 		}
 		s.mu.Lock()
-		f.resolveDoubt(q, time.Now())
+		f.resolveDoubt(q, time.Now(), f == a.held)
 		s.changed.Broadcast()
 		s.mu.Unlock()
 	}
