@@ -30,7 +30,7 @@ func (s *source) notify() {
 }
 
 // untold leaves fresh empty if the watcher should Read. It must when the consumer is
-// full, as only a Read leases more.
+// full, as only a Read leases more, and on a backlog, whose end only a Read tells.
 func (s *source) untold(fresh []semantics.Entry) (_ []semantics.Entry, tell bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -46,7 +46,7 @@ func (s *source) untold(fresh []semantics.Entry) (_ []semantics.Entry, tell bool
 		}
 		fresh = append(fresh, e.with(e.bytes.message))
 	}
-	if len(fresh) != int(s.told-from) || a.main.isFull() {
+	if len(fresh) != int(s.told-from) || a.main.isFull() || a.main.received < a.main.backlog {
 		fresh = fresh[:0]
 	}
 	return fresh, true
