@@ -178,7 +178,8 @@ type Page struct {
 type Watcher interface {
 	// Arrived says that there is more to read. If fresh is not empty, it is all
 	// that was added since the last call, at consecutive positions, and no
-	// backlog follows it. So a reader that has kept up need not Read; a Read may have returned them already.
+	// backlog follows it. So a reader that has kept up need not Read; a Read may
+	// have returned them already.
 	// The watcher may keep the messages but not the slice.
 	Arrived(fresh []Entry)
 
