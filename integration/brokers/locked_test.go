@@ -73,6 +73,7 @@ func runLockedDown(t *testing.T, binary string, g *rig.Gateway, administrator st
 	}
 	g.Start()
 	useEveryFeature(g)
+	g.Stop() // while its user still exists
 }
 
 func useEveryFeature(g *rig.Gateway) {

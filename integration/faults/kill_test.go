@@ -12,6 +12,9 @@ import (
 
 var killRounds = flag.Int("kill-rounds", 0, "rounds of kill -9 in each trial; 0 is that trial's own number")
 
+// journalPromises are those of RabbitMQ, and of a transaction that spans backends.
+var journalPromises = promises{}
+
 // killTrials has the rounds and the promises of each backend of the rig.
 var killTrials = map[string]trial{
 	"embedded": {rounds: 50, longestRound: 20_000, promises: atomicPromises},

@@ -18,11 +18,7 @@ type promises struct {
 	returnsInOrder bool
 }
 
-var (
-	atomicPromises = promises{acksHold: true, noRepeats: true, returnsInOrder: true}
-	// journalPromises are those of RabbitMQ, and of a transaction that spans backends.
-	journalPromises = promises{}
-)
+var atomicPromises = promises{acksHold: true, noRepeats: true, returnsInOrder: true}
 
 // place is a queue or a durable subscription.
 type place string

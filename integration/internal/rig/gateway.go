@@ -3,6 +3,9 @@
 // The gateway runs in this process behind real sockets (Run), wholly in memory
 // (Bubble, StartInMemory), or as a child process (StartProcess). Clients are the
 // same on each, and fail the test themselves, so that a case states only what it expects.
+//
+// The backends are embedded and kfake. Under the build tag integration they are embedded,
+// Kafka and RabbitMQ: those that JMSGATE_KAFKA and JMSGATE_RABBITMQ name, or else new nodes.
 package rig
 
 import (
