@@ -15,12 +15,15 @@ func newRabbitMQ(cfg *config.Config, b config.Backend, log *slog.Logger) adapter
 	for i, url := range b.URLs {
 		urls[i] = string(url)
 	}
+	rules := cfg.BrokerRules()
 	return rabbitMQAdapter{rabbitmq.Options{
 		URLs: urls, Exchange: b.Exchange,
 		TLS: b.TLS, Prefix: b.Prefix, Create: b.Create, Timeout: b.SendTimeout,
 		MaxMessageSize: cfg.Limits.MaxMessageSize, Log: log,
 		Place: func(d semantics.Destination) rabbitmq.Placement {
-			return rabbitmq.Placement{NativeName: cfg.PlacementOf(d).NativeName}
+			// Whoever narrows the window wants less overtaking than RabbitMQ would bring.
+			wide := rules.PolicyFor(d).PriorityWindow >= semantics.DefaultPolicy().PriorityWindow
+			return rabbitmq.Placement{NativeName: cfg.PlacementOf(d).NativeName, NativePriority: wide}
 		},
 	}}
 }

@@ -39,6 +39,9 @@ type Options struct {
 type Placement struct {
 	// NativeName is a queue's name or a topic's routing key, if not the usual one.
 	NativeName string
+	// NativePriority sets the basic property, which native consumers know, but by which
+	// RabbitMQ lets a message overtake from any depth.
+	NativePriority bool
 }
 
 func (o Options) withDefaults() Options {

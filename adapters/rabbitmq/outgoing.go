@@ -16,7 +16,7 @@ const (
 	// headHeader has the head of a private store's message. It is empty if the head
 	// is too large for a frame, and so comes before the body.
 	headHeader = "jmsgate-head"
-	// priorityHeader stands in for the basic property, by which a quorum queue would reorder sends.
+	// priorityHeader shows the priority also where the basic property is not set.
 	priorityHeader = "JMSPriority"
 	// frameReserve leaves room for the basic properties, and for what the broker or a renewal adds.
 	frameReserve = 3 << 10
@@ -28,6 +28,9 @@ func (s *store) parcelOf(m *semantics.Message, draft *semantics.Draft) parcel {
 		return parcel{key: s.native, content: b.privateForm(m)}
 	}
 	p := parcel{key: s.native, content: b.publicForm(m, draft)}
+	if s.nativePriority {
+		p.content.Priority = m.Priority()
+	}
 	if s.name.Kind == semantics.Topic {
 		p.exchange = b.options.Exchange
 	}

@@ -17,6 +17,8 @@ type store struct {
 	backend *Backend
 	name    semantics.Destination
 	native  string
+	// nativePriority is as in Placement.
+	nativePriority bool
 
 	// changing is held while the store is declared, bound or deleted.
 	changing sync.Mutex
@@ -51,7 +53,7 @@ func (b *Backend) declare(name semantics.Destination) (*store, error) {
 		b.mu.Lock()
 		s := b.stores[name]
 		if s == nil {
-			s = &store{backend: b, name: name, native: native}
+			s = &store{backend: b, name: name, native: native, nativePriority: b.options.placement(name).NativePriority}
 			b.stores[name] = s
 		}
 		b.mu.Unlock()

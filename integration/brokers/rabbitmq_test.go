@@ -120,3 +120,13 @@ func TestARabbitMQConsumerReadsWhatStompCommittedAndNothingEarly(t *testing.T) {
 		}
 	}
 }
+
+func TestANativeConsumerSeesThePriority(t *testing.T) {
+	t.Parallel()
+	r := onRabbitMQ(t, rig.RabbitMQHost(t).URL, "")
+	r.Start()
+	r.Connect().Send(r.Queue("q"), "urgent", "priority:7")
+	if got := r.reader(r.Name("q"))().Priority; got != 7 {
+		t.Errorf("the basic property has priority %d, want 7", got)
+	}
+}
