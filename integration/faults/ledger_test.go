@@ -213,6 +213,16 @@ func (l *ledger) keepsOrder(r *reading, k key, d delivery) bool {
 	return k.place != delayed && f.sender != 0 && (first || l.promises.returnsInOrder && !r.seen[k.id])
 }
 
+// owes reports whether a place must still hold a message that is not among those found.
+func (l *ledger) owes(p place, found map[key]bool) bool {
+	for k, f := range l.fates {
+		if k.place == p && f.sendConfirmed && !f.ackTried && !found[k] {
+			return true
+		}
+	}
+	return false
+}
+
 // audit takes what a last look found in each place.
 func (l *ledger) audit(found map[key]bool) {
 	for k, f := range l.fates {

@@ -112,7 +112,13 @@ func (l load) takeEverything() map[key]bool {
 	for _, p := range []place{plain, work, left, right, consumed, hoarded, delayed} {
 		destination, subscription := l.address(p)
 		sub, reading := c.Subscribe(destination, subscription...), newReading(p)
-		for m := sub.Next(); m.Body != rig.Marker; m = sub.Next() {
+		// A delayed message whose move failed is put off, and so can come after the marker.
+		for marked := false; !marked || p == delayed && l.ledger.owes(p, found); {
+			m := sub.Next()
+			if m.Body == rig.Marker {
+				marked = true
+				continue
+			}
 			k, _ := l.ledger.receive(reading, delivery{m.Body, m.Headers["message-id"], m.Headers["redelivered"] == "true"})
 			found[k] = true
 		}
