@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"log/slog"
+	"slices"
 
 	"jmsgate/adapters/embedded"
 	"jmsgate/gateway/config"
@@ -29,4 +30,14 @@ func (a embeddedAdapter) describe(semantics.Needs) string {
 func (a embeddedAdapter) nativeName(d semantics.Destination) (string, error) { return d.String(), nil }
 func (a embeddedAdapter) maxBodySize(semantics.Destination) (int, error) {
 	return a.maxMessageSize, nil
+}
+
+// warnOfForgottenStore is for a gateway that ran on the defaults and now has a broker.
+// Only a backend that the config names can be searched for waiting messages.
+func warnOfForgottenStore(cfg *config.Config, log *slog.Logger) {
+	dir := config.Default().Backends[0].Dir
+	isEmbedded := func(b config.Backend) bool { return b.Type == config.Embedded }
+	if !slices.ContainsFunc(cfg.Backends, isEmbedded) && embedded.Exists(dir) {
+		log.Warn("a folder holds an embedded store that the config does not name, so any messages there are not delivered", "dir", dir)
+	}
 }

@@ -71,6 +71,7 @@ func (g *Gateway) startBroker(cfg *config.Config) error {
 	if g.backends, err = set.open(); err != nil {
 		return err
 	}
+	warnOfForgottenStore(cfg, g.log)
 	options := brokerOptions(cfg)
 	options.Backends, options.Log = g.backends, g.log
 	if g.broker, err = semantics.Start(options); err != nil {

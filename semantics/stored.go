@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 )
 
@@ -38,6 +39,13 @@ func (b *Broker) openStoredQueue(on *backend, storeName, name Destination, subsc
 	return s, nil
 }
 
+func (s *storedQueue) String() string {
+	if s.subscription != "" {
+		return fmt.Sprintf("subscription %q of %s", s.subscription, s.name)
+	}
+	return s.name.String()
+}
+
 // claim returns the queue that dispatches the store, which it opens if need be.
 func (s *storedQueue) claim() (*queue, error) {
 	s.claiming.Lock()
@@ -59,9 +67,9 @@ func (s *storedQueue) claim() (*queue, error) {
 	}
 	source, err := s.store.Open(q)
 	if errors.Is(err, ErrClaimed) {
-		return nil, errorOf(ErrInUse, "another gateway is consuming from %s, and only one can at a time: %w", s.name, err)
+		return nil, errorOf(ErrInUse, "another gateway is consuming from %s, and only one can at a time", s)
 	} else if err != nil {
-		return nil, errorOf(ErrUnavailable, "cannot open %s on backend %s: %w", s.name, s.backend.name, err)
+		return nil, errorOf(ErrUnavailable, "cannot open %s on backend %s: %w", s, s.backend.name, err)
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -20,6 +20,12 @@ func Check(dir string) error {
 	return nil
 }
 
+// Exists reports whether a folder holds a store.
+func Exists(dir string) bool {
+	found, _ := checkFormat(vfs.Default, dir)
+	return found
+}
+
 func checkFolder(dir string) error {
 	existing := filepath.Clean(dir)
 	info, err := os.Stat(existing)

@@ -94,13 +94,13 @@ func (p *part) bound(bounds []int64) {
 var errReplaced = errors.New("its Kafka topic was made again, or has lost records")
 
 func (c *claim) found(t fetch.Topic) {
-	b, destination, public := c.store.backend, c.store.name, true
+	b, destination := c.store.backend, c.store.name
 	if c.store.collects() {
-		destination, public = b.destinationOf(t.Name)
+		destination, _ = b.destinationOf(t.Name)
 	}
 	c.ledger.mu.Lock()
 	defer c.ledger.mu.Unlock()
-	matches := public && (!c.store.collects() || topicNamed(c.entry.Pattern).Covers(destination))
+	matches := !c.store.collects() || b.matches(topicNamed(c.entry.Pattern), t.Name)
 	for _, partition := range t.Partitions() {
 		key := partitionKey(partition)
 		if c.phase != open || c.partOf == nil || c.partOf[partition] != nil || !matches && c.entry.Bounds[key] == nil {

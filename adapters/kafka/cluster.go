@@ -48,7 +48,7 @@ func connect(o Options) (*cluster, error) {
 	}
 	if err != nil {
 		c.client.Close()
-		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", strings.Join(c.Brokers, ", "), err)
+		return nil, fmt.Errorf("cannot connect to Kafka at %s: %w", strings.Join(c.Brokers, ", "), err)
 	}
 	c.admin, c.reader = kadm.NewClient(c.client), fetch.NewReader(c.client, c.poller, c.Log)
 	return c, nil

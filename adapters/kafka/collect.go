@@ -34,7 +34,18 @@ func (b *Backend) destinationOf(topic string) (d semantics.Destination, ok bool)
 
 func (b *Backend) matches(pattern semantics.Destination, topic string) bool {
 	d, ok := b.destinationOf(topic)
-	return ok && pattern.Covers(d)
+	return ok && pattern.Covers(d) && (!pattern.IsPattern() || !b.isOfAnotherInstallation(topic))
+}
+
+// isOfAnotherInstallation goes by the two topics that every installation has under its prefix.
+func (b *Backend) isOfAnotherInstallation(topic string) bool {
+	for end := 1; end < len(topic) && end <= maxPrefix; end++ {
+		other := Options{Prefix: topic[:end]}
+		if isOwnSuffix(topic[end:]) && b.reader.Knows(other.stateTopic()) && b.reader.Knows(other.gatewaysTopic()) {
+			return true
+		}
+	}
+	return false
 }
 
 // matching lists the topics of a pattern now. One without a wildcard is declared.

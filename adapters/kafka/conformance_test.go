@@ -35,3 +35,15 @@ func TestConformance(t *testing.T) {
 		return opener(options)
 	})
 }
+
+func TestAWildcardDoesNotReachAnotherInstallation(t *testing.T) {
+	t.Parallel()
+	_, options := fake(t)
+	ours := adaptertest.NewRig(t, opener(options))
+	options.Prefix = "theirs."
+	theirs := adaptertest.NewRig(t, opener(options))
+	queue := theirs.Store("q")
+	everything := ours.Follow(">")
+	theirs.Send(queue, adaptertest.Message("private", 10))
+	everything.Expect(ours.Publish("theirs.news", adaptertest.Message("public", 10))...)
+}

@@ -58,11 +58,12 @@ func (b *Backend) Follow(pattern semantics.Destination, deliver func([]*semantic
 }
 
 func (f *follower) found(t fetch.Topic) {
-	destination, ok := f.backend.destinationOf(t.Name)
+	destination, _ := f.backend.destinationOf(t.Name)
+	matches := f.backend.matches(f.pattern, t.Name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, p := range t.Partitions() {
-		if ok && f.pattern.Covers(destination) && f.placeOf[p] == nil && f.ctx.Err() == nil {
+		if matches && f.placeOf[p] == nil && f.ctx.Err() == nil {
 			f.placeOf[p] = &place{f.backend.reader.Use(p, func() { fetch.Signal(f.grown) }), destination, f.starts[p]}
 			f.places = append(f.places, f.placeOf[p])
 			fetch.Signal(f.grown)

@@ -11,6 +11,9 @@ import (
 const (
 	maxTopicName = 249
 	maxPrefix    = 128
+
+	queueInfix   = "queue."
+	privateInfix = "private."
 )
 
 // NativeName returns the Kafka topic of a destination. It does no I/O.
@@ -21,6 +24,13 @@ func NativeName(o Options, d semantics.Destination) (string, error) {
 func (o Options) stateTopic() string    { return o.Prefix + "state" }
 func (o Options) gatewaysTopic() string { return o.Prefix + "gateways" }
 func (o Options) heldTopic() string     { return o.Prefix + "held" }
+
+// isOwnSuffix reports whether one of our own topics could end so after its prefix.
+func isOwnSuffix(suffix string) bool {
+	var bare Options
+	return suffix == bare.stateTopic() || suffix == bare.gatewaysTopic() || suffix == bare.heldTopic() ||
+		strings.HasPrefix(suffix, queueInfix) || strings.HasPrefix(suffix, privateInfix)
+}
 
 func (o Options) nativeNameOf(d semantics.Destination) string {
 	if d.Kind == semantics.Private {
@@ -37,9 +47,9 @@ func (o Options) topicOf(d semantics.Destination) (string, error) {
 	switch {
 	case topic != "":
 	case d.Kind == semantics.Queue:
-		return shorten(o.Prefix + "queue." + escape(d.Name)), nil
+		return shorten(o.Prefix + queueInfix + escape(d.Name)), nil
 	case d.Kind == semantics.Private:
-		return shorten(o.Prefix + "private." + escape(d.Name)), nil
+		return shorten(o.Prefix + privateInfix + escape(d.Name)), nil
 	default:
 		topic = d.Name
 	}

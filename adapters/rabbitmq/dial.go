@@ -74,7 +74,7 @@ func (d *dialer) dial(ctx context.Context, purpose string) (*connection, error) 
 			go d.alarm.watch(c, c.NotifyBlocked(make(chan amqp.Blocking, 1)))
 			return c, nil
 		}
-		failures = append(failures, fmt.Errorf("cannot reach RabbitMQ at %s: %w", hostPort(address), err))
+		failures = append(failures, fmt.Errorf("cannot connect to RabbitMQ at %s: %w", hostPort(address), err))
 	}
 	return nil, errors.Join(failures...)
 }

@@ -127,7 +127,7 @@ func addHeaders(d *amqp.Delivery, draft *semantics.Draft) {
 			draft.Properties = append(draft.Properties, propertyOf(name, value))
 		}
 	}
-	for _, basic := range [...][2]string{{"content-encoding", d.ContentEncoding}, {"JMSXAppID", d.AppId}, {"JMSXUserID", d.UserId}} {
+	for _, basic := range [...][2]string{{contentEncoding, d.ContentEncoding}, {"JMSXAppID", d.AppId}, {"JMSXUserID", d.UserId}} {
 		if name, text := basic[0], basic[1]; text != "" && !envelope.Carries(draft.Properties, name) {
 			draft.Properties = append(draft.Properties, propertyOf(name, text))
 		}

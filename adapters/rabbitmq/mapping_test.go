@@ -36,6 +36,7 @@ func TestNativeHeadersBecomeTypedProperties(t *testing.T) {
 		want  selector.Value
 	}{
 		{"12", selector.UntypedValue([]byte("12"))},
+		{[]byte{0xff}, selector.UntypedValue([]byte("/w=="))},
 		{true, selector.BoolValue(true)},
 		{uint8(200), selector.ShortValue(200)},
 		{uint32(math.MaxUint32), selector.LongValue(math.MaxUint32)},
@@ -96,4 +97,11 @@ func FuzzDelivery(f *testing.F) {
 			t.Errorf("the head %q gives %v", m.Head(), err)
 		}
 	})
+}
+
+func TestAContentEncodingStaysABasicProperty(t *testing.T) {
+	m := decoded(&amqp.Delivery{ContentEncoding: "gzip"})
+	if p := offline().publicForm(m, new(semantics.Draft)); p.ContentEncoding != "gzip" || p.Headers[contentEncoding] != nil {
+		t.Errorf("got %+v", p)
+	}
 }

@@ -18,6 +18,8 @@ const (
 	headHeader = "jmsgate-head"
 	// priorityHeader shows the priority also where the basic property is not set.
 	priorityHeader = "JMSPriority"
+	// contentEncoding is the property that stands for the basic one.
+	contentEncoding = "content-encoding"
 	// frameReserve leaves room for the basic properties, and for what the broker or a renewal adds.
 	frameReserve = 3 << 10
 )
@@ -73,8 +75,11 @@ func (b *Backend) publicForm(m *semantics.Message, d *semantics.Draft) amqp.Publ
 		p.Timestamp = time.UnixMilli(d.Timestamp)
 	}
 	for _, property := range d.Properties {
-		if isPlainName(string(property.Name)) {
-			p.Headers[string(property.Name)] = nativeValue(property)
+		switch name, text := string(property.Name), property.Value.Text; {
+		case name == contentEncoding && len(text) > 0 && len(text) <= maxShortString && utf8.Valid(text):
+			p.ContentEncoding = string(text)
+		case isPlainName(name):
+			p.Headers[name] = nativeValue(property)
 		}
 	}
 	d.DestinationName = nil
@@ -84,7 +89,7 @@ func (b *Backend) publicForm(m *semantics.Message, d *semantics.Draft) amqp.Publ
 }
 
 func needsEnvelope(p semantics.Property) bool {
-	return p.Value.Kind != untypedKind || !isPlainName(string(p.Name))
+	return p.Value.Kind != untypedKind || !isPlainName(string(p.Name)) || !envelope.IsText(p.Value.Text)
 }
 
 // isPlainName reports whether a header of that name is carried, and not acted on.

@@ -8,6 +8,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
 )
 
@@ -58,9 +59,9 @@ func propertyOf(name string, field any) semantics.Property {
 	switch v := &p.Value; field := field.(type) {
 	case nil:
 	case string:
-		v.Kind, v.Text = untypedKind, []byte(field)
+		v.Kind, v.Text = untypedKind, envelope.Text([]byte(field))
 	case []byte:
-		v.Kind, v.Text = untypedKind, field
+		v.Kind, v.Text = untypedKind, envelope.Text(field)
 	case bool:
 		if v.Kind = boolKind; field {
 			v.Bits = 1

@@ -98,7 +98,7 @@ func TestAnUnreachableBrokerIsNamedWithoutThePassword(t *testing.T) {
 	_, opening := rabbitmq.Open(o)
 	sending := r.Try(&semantics.Batch{Sends: adaptertest.Sends(adaptertest.Messages("m", 1, 1), store)})
 	for _, err := range []error{opening, sending} {
-		if err == nil || !strings.Contains(err.Error(), "cannot reach RabbitMQ") || strings.Contains(err.Error(), address.Password) {
+		if err == nil || !strings.Contains(err.Error(), "cannot connect to RabbitMQ") || strings.Contains(err.Error(), address.Password) {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -43,6 +43,14 @@ func (r *Reader) IDOf(topic string) [16]byte {
 	return r.topics[topic].ID
 }
 
+// Knows reports whether a topic of that name has been seen.
+func (r *Reader) Knows(topic string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, known := r.topics[topic]
+	return known
+}
+
 // Watcher hears of topics, and again when one gains partitions or is made anew.
 type Watcher struct {
 	// Name is the one topic to watch, or empty for all.
@@ -120,8 +128,13 @@ func topicOf(t kmsg.MetadataResponseTopic) Topic {
 func (r *Reader) learn(topics []Topic) {
 	r.announcing.Lock()
 	defer r.announcing.Unlock()
-	for _, t := range topics {
-		for _, w := range r.update(t) {
+	// All are recorded first, since a watcher may judge one topic by the others.
+	tell := make([][]*Watcher, len(topics))
+	for i, t := range topics {
+		tell[i] = r.update(t)
+	}
+	for i, t := range topics {
+		for _, w := range tell[i] {
 			w.Found(t)
 		}
 	}

@@ -1,8 +1,6 @@
 package record
 
 import (
-	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"mime"
@@ -63,15 +61,15 @@ func readJMSHeaders(d *semantics.Draft, r *kgo.Record) {
 	for _, h := range r.Headers {
 		switch h.Key {
 		case messageID:
-			d.ID, d.AmbiguousID = asText(h.Value), true
+			d.ID, d.AmbiguousID = envelope.Text(h.Value), true
 		case correlationID:
-			d.CorrelationID = asText(h.Value)
+			d.CorrelationID = envelope.Text(h.Value)
 		case replyTo:
-			d.ReplyTo = asText(h.Value)
+			d.ReplyTo = envelope.Text(h.Value)
 		case messageType:
-			d.Type = asText(h.Value)
+			d.Type = envelope.Text(h.Value)
 		case contentType:
-			d.ContentType = asText(h.Value)
+			d.ContentType = envelope.Text(h.Value)
 		case persistent:
 			d.Persistent = string(h.Value) != "false"
 		case priority, timestamp, expires:
@@ -85,7 +83,7 @@ func readNumber(d *semantics.Draft, h kgo.RecordHeader) {
 	switch n, err := strconv.ParseInt(string(h.Value), 10, 64); {
 	case err != nil || n < 0 || h.Key == priority && n > semantics.MaxPriority:
 		if !envelope.Carries(d.Properties, h.Key) {
-			d.Properties = append(d.Properties, textProperty(h.Key, asText(h.Value)))
+			d.Properties = append(d.Properties, textProperty(h.Key, envelope.Text(h.Value)))
 		}
 	case h.Key == priority:
 		d.Priority = uint8(n)
@@ -112,7 +110,7 @@ func (dec *Decoder) addProperties(r *kgo.Record, ours bool) {
 			return
 		}
 		if !ours {
-			value = asText(value)
+			value = envelope.Text(value)
 		}
 		dec.seen[name], d.Properties = true, append(d.Properties, textProperty(name, value))
 	}
@@ -129,16 +127,6 @@ func textProperty(name string, value []byte) semantics.Property {
 	return p
 }
 
-func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }
-
-// asText puts a binary value, which no STOMP header could carry, in base64.
-func asText(value []byte) []byte {
-	if isText(value) {
-		return value
-	}
-	return base64.StdEncoding.AppendEncode(nil, value)
-}
-
 func fits(kind semantics.BodyKind, body []byte) bool {
 	switch kind {
 	case semantics.NoBody:
@@ -153,7 +141,7 @@ func bodyKind(contentType, body []byte) semantics.BodyKind {
 	switch {
 	case body == nil:
 		return semantics.NoBody
-	case isText(body) && (contentType == nil || textual(contentType)):
+	case envelope.IsText(body) && (contentType == nil || textual(contentType)):
 		return semantics.TextBody
 	}
 	return semantics.BytesBody

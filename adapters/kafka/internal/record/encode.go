@@ -41,7 +41,7 @@ func reserved(name string) bool {
 }
 
 func needsEnvelope(p semantics.Property) bool {
-	return p.Value.Kind != untyped || reserved(string(p.Name))
+	return p.Value.Kind != untyped || reserved(string(p.Name)) || !envelope.IsText(p.Value.Text)
 }
 
 // Private makes the record of a message that no native client reads.
