@@ -85,7 +85,7 @@ func (l *ledger) faultf(format string, args ...any) {
 	l.faults = append(l.faults, fmt.Sprintf(format, args...))
 }
 
-// beginRound wants some confirmations and, with fromEveryone, one at least for each client.
+// beginRound wants some confirmations. With fromEveryone they count only once each client has had one.
 func (l *ledger) beginRound(confirmations int, fromEveryone bool) <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -97,6 +97,12 @@ func (l *ledger) beginRound(confirmations int, fromEveryone bool) <-chan struct{
 		}
 	}
 	return l.enough
+}
+
+func (l *ledger) awaitsSomeone() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.silent) > 0
 }
 
 func (l *ledger) stall() error {
@@ -150,9 +156,11 @@ func (l *ledger) confirm(id int, ackedIn place, sentTo ...place) {
 		l.fates[key{p, id}].sendConfirmed = true
 		delete(l.silent, activity{p, false})
 	}
-	if l.wanted--; l.wanted <= 0 && len(l.silent) == 0 && l.enough != nil {
+	if len(l.silent) > 0 {
+		return
+	}
+	if l.wanted--; l.wanted == 0 {
 		close(l.enough)
-		l.enough = nil
 	}
 }
 

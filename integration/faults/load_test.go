@@ -81,6 +81,10 @@ func (l load) sender(to ...place) worker {
 	destination, _ := l.address(to[0])
 	return func(conn *client.Conn) error {
 		for sender, sent := int(senders.Add(1)), 0; ; sent++ {
+			// A dead gateway's claims take seconds to lapse, which at full speed is millions of messages.
+			if l.ledger.awaitsSomeone() {
+				<-time.After(time.Millisecond)
+			}
 			var delay time.Duration
 			if to[0] == delayed {
 				delay = []time.Duration{time.Millisecond, 20 * time.Millisecond, longestDelay}[sent%3]

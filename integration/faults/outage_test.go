@@ -61,7 +61,7 @@ func (o outage) rounds(t *testing.T, l load) {
 		if err := l.await(l.ledger.beginRound(2000+rand.IntN(4000), true), ended); err != nil {
 			t.Fatalf("after %d kills: %v", round, err)
 		}
-		if t.Logf("after %d kills, all clients were at work within %v", round, time.Since(began)); round == cmp.Or(*killRounds, 5) {
+		if t.Logf("after %d kills, the load was back and had its receipts within %v", round, time.Since(began)); round == cmp.Or(*killRounds, 5) {
 			return
 		}
 		<-time.After(queueAge)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -43,13 +44,18 @@ func newLoad(g *rig.Gateway, kept promises) load {
 
 func (tr trial) run(t *testing.T, g *rig.Gateway) {
 	l := newLoad(g, tr.promises)
+	var rounds, starts []time.Duration
 	for round := range tr.rounds {
+		began := time.Now()
 		// Some rounds may end before all clients are at work, and the others show that all get to.
 		if err := tr.round(t.Context(), l, round%2 == 1); err != nil {
 			t.Fatalf("round %d: %v", round, err)
 		}
+		crashed := time.Now()
 		tr.recover()
+		rounds, starts = append(rounds, crashed.Sub(began)), append(starts, time.Since(crashed))
 	}
+	t.Logf("the longest round took %v, and the longest start %v", slices.Max(rounds), slices.Max(starts))
 	l.account(t)
 }
 
