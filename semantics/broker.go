@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
 )
 
 // ErrShutdown is the cause with which a front end closes its sessions when the gateway stops.
@@ -33,8 +34,9 @@ type Broker struct {
 	stop     chan struct{}
 	cleaning sync.WaitGroup
 
-	mu     sync.RWMutex
-	queues map[Destination]*storedQueue
+	changing singleflight.Group
+	mu       sync.RWMutex
+	queues   map[Destination]*storedQueue
 }
 
 // Start recovers what the backends hold, and makes what is declared.
@@ -153,24 +155,37 @@ func (b *Broker) Limits() Limits { return b.limits }
 
 // queue returns a client's queue, which it makes on first use. The queue is pinned.
 func (b *Broker) queue(name Destination) (*storedQueue, error) {
-	if q := b.existingQueue(name); q != nil {
-		return q, nil
+	for {
+		if q := b.existingQueue(name); q != nil {
+			return q, nil
+		}
+		if err := b.change(name, b.makeQueue); err != nil {
+			return nil, err
+		}
 	}
-	on := b.backendOf(name)
-	on.creating.Lock()
-	defer on.creating.Unlock()
-	if q := b.existingQueue(name); q != nil {
-		return q, nil
+}
+
+// change makes or removes a queue, unless that is under way: it then shares that outcome.
+// So while a backend is out of reach, no one waits for more than one timeout.
+func (b *Broker) change(name Destination, do func(Destination) error) error {
+	_, err, _ := b.changing.Do(name.Name, func() (any, error) { return nil, do(name) })
+	return err
+}
+
+func (b *Broker) makeQueue(name Destination) error {
+	b.mu.RLock()
+	made := b.queues[name] != nil
+	b.mu.RUnlock()
+	if made {
+		return nil
 	}
-	q, err := b.openStoredQueue(on, name, name, "")
-	if err != nil {
-		return nil, err
+	q, err := b.openStoredQueue(b.backendOf(name), name, name, "")
+	if err == nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.queues[name] = q
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	q.pins.pin()
-	b.queues[name] = q
-	return q, nil
+	return err
 }
 
 func (b *Broker) existingQueue(name Destination) *storedQueue {

@@ -22,12 +22,13 @@ type deadLetter struct {
 	reason  string
 }
 
-// bury moves dead letters, each in one batch with its own acknowledgement.
+// bury moves dead letters, each in one batch with its own acknowledgement. If one
+// cannot be moved, the session fails after the work at hand, and confirms no more.
 func (s *Session) bury(letters []*deadLetter) {
 	for _, letter := range letters {
 		if err := s.moveDeadLetter(letter); err != nil {
 			// The message is still in its queue, and its next failure tries again.
-			s.broker.log.Error("cannot move a dead letter", "destination", letter.from.name.String(), "cause", err)
+			s.currentWork().failure = errorOf(ErrUnavailable, "cannot move a dead letter of %s: %s", letter.from.name, err.Error())
 			unsettle([]settlement{{letter.from, letter.entry}})
 		}
 	}

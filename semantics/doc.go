@@ -6,7 +6,7 @@
 //
 // Locks are taken in this order. The first five are held across calls to a backend:
 //
-//	journal.claiming, subscriptions.mu, followings.mu, backend.creating, storedQueue.claiming,
+//	journal.claiming, subscriptions.mu, followings.mu, Broker.changing, storedQueue.claiming,
 //	Broker.mu or topicTree.mu or following.mu, queue.mu, and then any other
 //
 // Backend.Apply may be called under any of them, so a backend never calls back

@@ -63,7 +63,8 @@ func (j janitor) round() {
 		if q.backend.traits.Shared || q.pins.used.Swap(false) {
 			continue
 		}
-		if err := j.removeIfUnused(q); err != nil {
+		// Whoever fails to pin the queue waits for this, and then finds it again or makes it anew.
+		if err := b.change(q.name, func(Destination) error { return j.removeIfUnused(q) }); err != nil {
 			b.log.Error("cannot remove an idle queue", "destination", q.name.String(), "cause", err)
 			return
 		}
@@ -71,9 +72,6 @@ func (j janitor) round() {
 }
 
 func (j janitor) removeIfUnused(q *storedQueue) error {
-	// Whoever fails to pin the queue waits here, and then finds it again or makes it anew.
-	q.backend.creating.Lock()
-	defer q.backend.creating.Unlock()
 	if !q.pins.count.CompareAndSwap(0, -1) {
 		return nil
 	}

@@ -131,6 +131,9 @@ func (p *pipeline) finish(committed bool, err error) {
 			p.fail(err, w)
 			continue
 		}
+		if w.failure != nil {
+			p.fail(w.failure, w)
+		}
 		for _, q := range w.relied {
 			if lost := q.lost(); lost != nil {
 				p.fail(lost, w)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 )
 
 // backend is a Backend with what the broker keeps on it.
@@ -17,8 +16,6 @@ type backend struct {
 	scheduler *scheduler
 	// journal is nil where every transaction is one atomic batch.
 	journal *journal
-	// creating is held while a queue is made, so that Broker.mu is not held across I/O.
-	creating sync.Mutex
 }
 
 // target is a store that messages can be sent to.

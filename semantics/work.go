@@ -20,8 +20,10 @@ type work struct {
 	// receiptText backs the receipts. It outlives the work, so it is never reused.
 	receiptText  []byte
 	receiptBytes int
-	starting     []*Consumer
-	bytes        int64
+	// failure takes the place of the receipts.
+	failure  error
+	starting []*Consumer
+	bytes    int64
 
 	// route is that of the last delayed message that the work delivers.
 	route   route

@@ -67,6 +67,7 @@ func holding(g faultCase, bodies ...string) (*rig.Subscription, []*rig.Frame) {
 // expectBodies ignores counts: a message may reach its consumer once more before the ERROR does.
 func expectBodies(t *testing.T, g faultCase, want []string) {
 	t.Helper()
+	synctest.Wait() // an unknown outcome is resolved in the background
 	sub := g.Subscribe(queue)
 	sub.Mark(queue)
 	var got []string
