@@ -123,18 +123,21 @@ func (b *Backend) Traits() semantics.Traits {
 func (b *Backend) LostRecords() int64 { return b.lost.Load() }
 
 // Close implements semantics.Backend.
-func (b *Backend) Close() (err error) {
+func (b *Backend) Close() error {
 	b.closing.Do(func() {
 		b.endCalls(errClosed)
 		ctx, cancel := context.WithTimeout(b.life, min(b.Timeout, closeTimeout))
 		defer cancel()
-		if err = b.ledger.drain(ctx); err == nil {
+		if err := b.ledger.drain(ctx); err != nil {
+			// None of it was confirmed to anyone, so this is no failure to close.
+			b.Log.Warn("closing with acknowledgements that Kafka has not stored; their messages will come again", "cause", err)
+		} else {
 			b.trimmer.trim(ctx)
 			b.presence.leave(ctx)
 		}
 		b.stop()
 	})
-	return err
+	return nil
 }
 
 func (b *Backend) stop() {
