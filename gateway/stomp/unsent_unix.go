@@ -18,6 +18,8 @@ func limitUnsent(socket net.Conn) {
 	}
 	if raw, err := tcp.SyscallConn(); err == nil {
 		// Without it the connection works as well, but for that.
-		_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, writeBytes) })
+		_ = raw.Control(func(fd uintptr) {
+			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, writeBytes)
+		})
 	}
 }
