@@ -147,6 +147,7 @@ func TestAFailedDeadLetterIsInExactlyOnePlace(t *testing.T) {
 		sub, got := holding(g, "a")
 		g.failNext(sends)
 		sub.ExpectRefusal(rig.FaultCause, "NACK", append(got[0].AckHeaders(), "requeue:false")...)
+		synctest.Wait() // an unknown outcome is resolved in the background
 		g.Restart()
 		g.ExpectQueue(queue) // if it is there, it rests, so that the rest can be drained
 		settle()
