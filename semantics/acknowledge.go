@@ -14,23 +14,24 @@ const (
 )
 
 // Answer gives the outcome of a delivery, as part of tx if that is not nil. The
-// consumer's credit returns at once. A tag that is not outstanding is ignored.
+// consumer's credit returns at the next Flush, so a client that answers and leaves in
+// one write is sent nothing more. A tag that is not outstanding is ignored.
 func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) error {
 	q := c.queue
 	var dead []*deadLetter
 	q.mu.Lock()
 	covered := c.takeCovered(s.covered, tag)
+	c.answered += len(covered)
 	switch {
 	case tx != nil:
 		q.inTransactions += len(covered)
 	case outcome != Accepted:
-		// Under the same lock, or a later message could take the returned credit first.
 		for _, d := range covered {
 			dead = s.fail(dead, q, d.entry, outcome)
 		}
 	}
 	q.mu.Unlock()
-	s.touch(q)
+	s.touch(c)
 
 	var err error
 	switch {

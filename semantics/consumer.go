@@ -40,12 +40,14 @@ type Consumer struct {
 	returned int
 
 	// The queue's lock guards these.
-	lane         *lane
-	index        int
-	started      bool
-	closed       bool
-	lastTag      uint64
-	unacked      deliveries
+	lane    *lane
+	index   int
+	started bool
+	closed  bool
+	lastTag uint64
+	unacked deliveries
+	// answered counts the deliveries whose credit returns at the session's next flush.
+	answered     int
 	unsent       int64
 	staged       []Event
 	hasLargeBody bool
@@ -82,7 +84,7 @@ func (c *Consumer) hasCredit() bool {
 		// A very large prefetch holds only as far as memory does.
 		return false
 	default:
-		return c.unacked.count < c.prefetch
+		return c.unacked.count+c.answered < c.prefetch
 	}
 }
 

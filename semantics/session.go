@@ -36,8 +36,8 @@ type Session struct {
 
 	work *work
 	now  int64
-	// touched are the queues to advance at the next flush.
-	touched []*queue
+	// touched are the consumers whose queues the next flush advances.
+	touched []*Consumer
 	// unsynced are the queues with changes that the next receipt must make durable.
 	unsynced map[*queue]struct{}
 	route    route
@@ -90,9 +90,9 @@ func (s *Session) currentWork() *work {
 	return s.work
 }
 
-func (s *Session) touch(q *queue) {
-	if n := len(s.touched); n == 0 || s.touched[n-1] != q {
-		s.touched = append(s.touched, q)
+func (s *Session) touch(c *Consumer) {
+	if n := len(s.touched); n == 0 || s.touched[n-1] != c {
+		s.touched = append(s.touched, c)
 	}
 }
 
@@ -122,10 +122,11 @@ func (s *Session) Flush() {
 }
 
 func (s *Session) submit() {
-	for _, q := range s.touched {
-		q.mu.Lock()
-		q.advance()
-		q.mu.Unlock()
+	for _, c := range s.touched {
+		c.queue.mu.Lock()
+		c.answered = 0
+		c.queue.advance()
+		c.queue.mu.Unlock()
 	}
 	s.touched, s.now = emptied(s.touched), 0
 	if w := s.work; w != nil {

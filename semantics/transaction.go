@@ -127,7 +127,7 @@ func (s *Session) conclude(tx *Transaction, do func(*Consumer, []heldAnswer)) {
 		c.queue.inTransactions -= run
 		do(c, answers[:run])
 		c.queue.mu.Unlock()
-		s.touch(c.queue)
+		s.touch(c)
 		answers = answers[run:]
 	}
 	w := s.currentWork()
