@@ -35,7 +35,6 @@ linters:
           files: ["**/adapters/**", "!$test"]
           deny:
             - {pkg: jmsgate/gateway, desc: an adapter knows no protocol}
-            - {pkg: jmsgate/semantics/selector, desc: an adapter holds no JMS rule}
         front-ends:
           files: ["**/gateway/stomp/**", "**/gateway/config/**", "!$test"]
           deny:

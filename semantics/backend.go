@@ -106,9 +106,10 @@ type Store interface {
 
 // Stat describes a store.
 type Stat struct {
-	// Depth counts the messages that are not acknowledged. A shared backend may
-	// estimate it, but gives 0 only if none waits.
+	// Depth counts the messages that are not acknowledged.
 	Depth int64
+	// Estimated says that Depth may be too high.
+	Estimated bool
 	// Foreign says that other programs are taking messages from the store now.
 	Foreign bool
 }
@@ -171,6 +172,8 @@ type Page struct {
 	// More is false when there is nothing more now. The Watcher then hears of the
 	// next message. A page may be empty and still have More.
 	More bool
+	// Detached says that each message has memory of its own, so keeping one needs no copy.
+	Detached bool
 }
 
 // Watcher hears about a Source. It is called under the same terms as a batch's
@@ -190,8 +193,8 @@ type Watcher interface {
 }
 
 // Batch is a set of changes to one backend. Sends to one store keep their order.
-// Even in a batch that is not atomic, Acks take effect only once its Sends are
-// stored, so that moving a message cannot lose it.
+// Even in a batch that is not atomic, Acks and Records take effect only once its
+// Sends are stored, so that neither moving a message nor noting its id can lose it.
 type Batch struct {
 	Sends   []Send
 	Acks    []Ack

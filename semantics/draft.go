@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"jmsgate/semantics/selector"
+	"jmsgate/semantics/sized"
 )
 
 // DefaultPriority is that of a message whose sender names none (§3.4.10).
@@ -41,6 +42,10 @@ type Draft struct {
 	BodyKind   BodyKind
 	Body       []byte
 
+	// Original is for a front end that must give the message back exactly as it came.
+	// Nothing else reads it. It begins with a format version of that front end's.
+	Original []byte
+
 	deadLetter bool
 	schedule   []byte
 }
@@ -64,17 +69,19 @@ func (d *Draft) fields() [fieldCount]*[]byte {
 		fieldType:          &d.Type,
 		fieldContentType:   &d.ContentType,
 		fieldSchedule:      &d.schedule,
+		fieldOriginal:      &d.Original,
 	}
 }
 
 // Message encodes the draft. The result shares no memory with it.
 func (d *Draft) Message() *Message {
 	var room [512]byte
-	head := d.appendHead(room[:0])
+	head := d.AppendHead(room[:0])
 	return (&Message{head: head, body: d.Body}).detached()
 }
 
-func (d *Draft) appendHead(dst []byte) []byte {
+// AppendHead appends what Message would give as the Head.
+func (d *Draft) AppendHead(dst []byte) []byte {
 	var flags byte
 	if d.Persistent {
 		flags |= flagPersistent
@@ -95,7 +102,7 @@ func (d *Draft) appendHead(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.DeliveryTime))
 	for tag, field := range d.fields() {
 		if field != nil && *field != nil {
-			dst = appendSized(append(dst, byte(tag)), *field)
+			dst = sized.Append(append(dst, byte(tag)), *field)
 		}
 	}
 	dst = append(dst, fieldEnd)
@@ -124,7 +131,7 @@ func (m *Message) Unpack(d *Draft) {
 	fields := d.fields()
 	rest := m.head[atFields:]
 	for rest[0] != fieldEnd {
-		*fields[rest[0]], rest = cutSized(rest[1:])
+		*fields[rest[0]], rest = sized.Cut(rest[1:])
 	}
 	for rest = rest[1:]; len(rest) > 0; {
 		var property Property

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"jmsgate/semantics/selector"
+	"jmsgate/semantics/sized"
 )
 
 const headVersion = 1
@@ -41,7 +42,8 @@ const (
 	fieldType          = 5
 	fieldContentType   = 6
 	fieldSchedule      = 7
-	fieldCount         = 8
+	fieldOriginal      = 8
+	fieldCount         = 9
 )
 
 var errDamagedHead = errors.New("the head of a stored message is damaged")
@@ -58,7 +60,7 @@ func DecodeMessage(head, body []byte) (*Message, error) {
 	}
 	rest := head[atFields:]
 	for len(rest) > 0 && rest[0] != fieldEnd && rest[0] < fieldCount {
-		_, rest = cutSized(rest[1:])
+		_, rest = sized.Cut(rest[1:])
 	}
 	if len(rest) == 0 || rest[0] != fieldEnd {
 		return nil, errDamagedHead
@@ -76,7 +78,7 @@ func (m *Message) field(tag byte) []byte {
 	for rest := m.head[atFields:]; rest[0] != fieldEnd; {
 		found := rest[0] == tag
 		var value []byte
-		if value, rest = cutSized(rest[1:]); found {
+		if value, rest = sized.Cut(rest[1:]); found {
 			return value
 		}
 	}
@@ -86,7 +88,7 @@ func (m *Message) field(tag byte) []byte {
 func (m *Message) property(name string) selector.Value {
 	rest := m.head[atFields:]
 	for rest[0] != fieldEnd {
-		_, rest = cutSized(rest[1:])
+		_, rest = sized.Cut(rest[1:])
 	}
 	for rest = rest[1:]; len(rest) > 0; {
 		var property Property
@@ -97,39 +99,25 @@ func (m *Message) property(name string) selector.Value {
 	return selector.Value{}
 }
 
-func appendSized(dst, value []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
-}
-
-// cutSized returns a nil rest if the input is cut short.
-func cutSized(b []byte) (value, rest []byte) {
-	size, n := binary.Uvarint(b)
-	if n <= 0 || size > uint64(len(b)-n) {
-		return nil, nil
-	}
-	end := n + int(size)
-	return b[n:end:end], b[end:]
-}
-
 func holdsText(kind selector.Kind) bool { return kind == selector.String || kind == selector.Untyped }
 
 func appendProperty(dst []byte, p *Property) []byte {
-	dst = append(appendSized(dst, p.Name), byte(p.Value.Kind))
+	dst = append(sized.Append(dst, p.Name), byte(p.Value.Kind))
 	if holdsText(p.Value.Kind) {
-		return appendSized(dst, p.Value.Text)
+		return sized.Append(dst, p.Value.Text)
 	}
 	return binary.LittleEndian.AppendUint64(dst, p.Value.Bits)
 }
 
 // cutProperty returns a nil rest if the input is damaged.
 func cutProperty(b []byte) (p Property, rest []byte) {
-	if p.Name, rest = cutSized(b); len(rest) == 0 {
+	if p.Name, rest = sized.Cut(b); len(rest) == 0 {
 		return p, nil
 	}
 	p.Value.Kind, rest = selector.Kind(rest[0]), rest[1:]
 	switch {
 	case holdsText(p.Value.Kind):
-		p.Value.Text, rest = cutSized(rest)
+		p.Value.Text, rest = sized.Cut(rest)
 		return p, rest
 	case p.Value.Kind > selector.Untyped || len(rest) < 8:
 		return p, nil

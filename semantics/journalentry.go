@@ -3,6 +3,8 @@ package semantics
 import (
 	"errors"
 	"fmt"
+
+	"jmsgate/semantics/sized"
 )
 
 // The operations in a journal entry. Each names a store; docs/storage.md has the layout.
@@ -25,8 +27,8 @@ type journalOp struct {
 }
 
 func appendOp(dst []byte, op byte, t *target) []byte {
-	dst = appendSized(append(dst, op), []byte(t.backend.name))
-	return appendSized(append(dst, byte(t.name.Kind)), []byte(t.name.Name))
+	dst = sized.Append(append(dst, op), []byte(t.backend.name))
+	return sized.Append(append(dst, byte(t.name.Kind)), []byte(t.name.Name))
 }
 
 func encodeJournalEntry(p *plan, settled []settlement) []byte {
@@ -35,7 +37,7 @@ func encodeJournalEntry(p *plan, settled []settlement) []byte {
 		targets := p.parts[i].targets
 		for _, send := range p.parts[i].batch.Sends {
 			out = appendOp(out, opSend, targets[0])
-			out = appendSized(appendSized(out, send.Message.head), send.Message.body)
+			out = sized.Append(sized.Append(out, send.Message.head), send.Message.body)
 			for _, t := range targets[1:len(send.To)] {
 				out = appendOp(out, opCopy, t)
 			}
@@ -45,7 +47,7 @@ func encodeJournalEntry(p *plan, settled []settlement) []byte {
 	forEachQueue(settled, func(q *queue, e *entry) {
 		// Dropping another message with the same id would be a loss; a repeat is not.
 		if q.buffer == nil && !e.message.hasAmbiguousID() {
-			out = appendSized(appendOp(out, opAck, q.stored.target), e.message.ID())
+			out = sized.Append(appendOp(out, opAck, q.stored.target), e.message.ID())
 		}
 	})
 	return out
@@ -62,20 +64,20 @@ func decodeJournalEntry(entry []byte) (ops []journalOp, err error) {
 	for rest := entry[1:]; len(rest) > 0; {
 		var backend, store, head, body []byte
 		code := rest[0]
-		if backend, rest = cutSized(rest[1:]); len(rest) == 0 {
+		if backend, rest = sized.Cut(rest[1:]); len(rest) == 0 {
 			return nil, errDamagedJournal
 		}
 		kind := Kind(rest[0])
-		store, rest = cutSized(rest[1:])
+		store, rest = sized.Cut(rest[1:])
 		op := journalOp{backend: string(backend), store: Destination{kind, string(store)}}
 		switch {
 		case code == opAck:
-			op.id, rest = cutSized(rest)
+			op.id, rest = sized.Cut(rest)
 		case code == opCopy && last != nil:
 			op.message = last
 		case code == opSend:
-			head, rest = cutSized(rest)
-			body, rest = cutSized(rest)
+			head, rest = sized.Cut(rest)
+			body, rest = sized.Cut(rest)
 			if last, err = DecodeMessage(head, body); err != nil {
 				return nil, err
 			}

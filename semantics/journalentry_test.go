@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+
+	"jmsgate/semantics/sized"
 )
 
 func textMessage(id string) *Message {
@@ -19,7 +21,7 @@ func sampleEntry() []byte {
 	p.send(first, &target{backend: near, name: Destination{Private, "b"}}, false)
 	p.send(textMessage("ID:2"), &target{backend: far, name: Destination{Topic, "c"}}, false)
 	source := &queue{stored: &storedQueue{target: &target{backend: far, name: Destination{Queue, "d"}}}}
-	return appendSized(appendOp(encodeJournalEntry(&p, nil), opAck, source.stored.target), []byte("ID:3"))
+	return sized.Append(appendOp(encodeJournalEntry(&p, nil), opAck, source.stored.target), []byte("ID:3"))
 }
 
 func TestAJournalEntryDecodesToItsOperations(t *testing.T) {
@@ -64,12 +66,12 @@ func FuzzDecodeJournalEntry(f *testing.F) {
 			to := &target{backend: &backend{name: op.backend}, name: op.store}
 			switch {
 			case op.message == nil:
-				again = appendSized(appendOp(again, opAck, to), op.id)
+				again = sized.Append(appendOp(again, opAck, to), op.id)
 			case !op.message.HasBody():
 				t.Fatalf("a send to %s lacks its body", op.store)
 			default:
 				op.message.Unpack(new(Draft))
-				again = appendSized(appendSized(appendOp(again, opSend, to), op.message.Head()), op.message.Body())
+				again = sized.Append(sized.Append(appendOp(again, opSend, to), op.message.Head()), op.message.Body())
 			}
 		}
 		same, err := decodeJournalEntry(again)

@@ -30,8 +30,9 @@ func (q *queue) Arrived(fresh []Entry) {
 	for rest, now := fresh, nowMillis(); len(rest) > 0; {
 		n := min(len(rest), arrivalsAtOnce)
 		next := rest[n-1].Position + 1
-		q.gatherLanes(rest[0].Position, next)
-		q.show(rest[:n], next, false, now)
+		if q.gatherLanes(rest[0].Position, next); len(q.scan.lanes) > 0 {
+			q.show(rest[:n], next, false, now)
+		}
 		rest = rest[n:]
 	}
 	for _, l := range q.lanes {
@@ -58,7 +59,7 @@ func (q *queue) absorbPage(reader *lane, from Position, page Page, stale bool, n
 	q.gatherLanes(from, page.Next)
 	sweep := q.expiry.sweep
 	swept := sweep != nil && from <= sweep.next && sweep.next <= page.Next
-	q.show(page.Entries, page.Next, true, now)
+	q.show(page.Entries, page.Next, !page.Detached, now)
 	for _, l := range q.scan.lanes {
 		l.unread = page.More || stale
 		l.behind = page.More || l.behind && stale && l != reader
@@ -76,9 +77,6 @@ func (q *queue) absorbPage(reader *lane, from Position, page Page, stale bool, n
 
 // show takes the gathered lanes through some messages, and on to next.
 func (q *queue) show(entries []Entry, next Position, shared bool, now int64) {
-	if len(q.scan.lanes) == 0 && !shared {
-		return
-	}
 	for _, l := range q.scan.lanes {
 		l.scanning = true
 	}
