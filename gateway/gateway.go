@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"jmsgate/gateway/config"
+	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp"
 	"jmsgate/semantics"
 )
@@ -92,7 +93,7 @@ func brokerOptions(cfg *config.Config) semantics.Options {
 }
 
 func (g *Gateway) serve(l listener) {
-	if err := g.stomp.Serve(l.socket); err != nil {
+	if err := g.stomp.Serve(l.socket, dialect.Default()); err != nil {
 		g.failed <- fmt.Errorf("listener %s: %w", l.bound, err)
 	}
 }

@@ -22,6 +22,14 @@ type Policy struct {
 	DeadLetter Destination
 	// PriorityWindow is the number of waiting messages that are sorted by priority.
 	PriorityWindow int
+	// MaxBacklog is the number of unacknowledged messages at which sends are refused; 0 is none.
+	MaxBacklog int
+	// DefaultTTL is the time to live of a message that has no expiration; 0 is for ever.
+	DefaultTTL time.Duration
+	// SubscriptionExpiry deletes a durable subscription that has had no consumer for so long; 0 is never.
+	SubscriptionExpiry time.Duration
+	// DeadLetterExpired makes dead letters of expired messages.
+	DeadLetterExpired bool
 }
 
 // DefaultPolicy applies where no rule matches.

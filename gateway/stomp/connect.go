@@ -1,6 +1,7 @@
 package stomp
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (c *connection) connect(w *writer) error {
 			return err
 		}
 	}
-	c.session, err = c.server.broker.Connect(semantics.Client{ID: string(f.Get("client-id")), Interrupt: c.interrupt})
+	c.session, err = c.server.broker.Connect(semantics.Client{ID: string(f.Get("client-id")), Interrupt: c.conn.Interrupt})
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (c *connection) connect(w *writer) error {
 	out := frame.AppendCommand(nil, frame.Connected)
 	for _, header := range [][2]string{
 		{"version", version.String()},
-		{"server", c.server.banner},
+		{"server", cmp.Or(c.dialect.Server, fmt.Sprintf("jmsgate/%s (%s compatible)", c.server.version, c.dialect.Likeness))},
 		{"session", rand.Text()},
 		{"heart-beat", fmt.Sprintf("%d,%d", clientWants.Milliseconds(), clientSends.Milliseconds())},
 	} {

@@ -4,22 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"sync"
 	"time"
 
+	"jmsgate/gateway/dialect"
+	"jmsgate/gateway/internal/inbound"
 	"jmsgate/gateway/stomp/frame"
 	"jmsgate/semantics"
-)
-
-const (
-	// farewellTimeout is how long a closing connection waits for its client to read.
-	farewellTimeout = 60 * time.Second
-	// lingerTimeout is how long it then goes on discarding input. Closing a socket
-	// that has unread input resets it, and the client may lose the last frames.
-	lingerTimeout = 5 * time.Second
 )
 
 // errDisconnect ends the reading of frames when the client has said DISCONNECT.
@@ -28,31 +20,28 @@ var errDisconnect = errors.New("disconnected")
 // connection is one client. Its goroutine reads frames, and a writer sends them.
 type connection struct {
 	server  *Server
-	socket  net.Conn
+	conn    *inbound.Conn
+	dialect *dialect.Dialect
 	reader  *frame.Reader
 	version frame.Version
 	session *semantics.Session
 	// silence is how long the client may send nothing; 0 is for ever.
 	silence time.Duration
 
-	// mu keeps the reader from setting a deadline over an interruption.
-	mu          sync.Mutex
-	interrupted bool
-	closing     bool
-
 	subscriptions map[string]*subscription
 	transactions  map[string]*semantics.Transaction
-	sender        sender
-	share         intakeShare
+	// temporaries are those that the client has named, by its own names.
+	temporaries map[semantics.Destination]*temporary
+	sender      sender
 	// quiet keeps the end of the connection out of the log.
 	quiet bool
 	// receipt is that of the frame that ended the connection.
 	receipt []byte
 }
 
-func newConnection(server *Server, socket net.Conn) *connection {
+func newConnection(server *Server, conn *inbound.Conn, spoken *dialect.Dialect) *connection {
 	return &connection{
-		server: server, socket: socket, reader: frame.NewReader(socket, frame.Limits{MaxBody: maxConnectBody}),
+		server: server, conn: conn, dialect: spoken, reader: frame.NewReader(conn, frame.Limits{MaxBody: maxConnectBody}),
 		subscriptions: map[string]*subscription{}, transactions: map[string]*semantics.Transaction{},
 	}
 }
@@ -63,23 +52,22 @@ func (c *connection) serve() {
 	defer writing.Wait()
 	if err := c.connect(w); err != nil {
 		c.logEnd(err)
-		c.beginClosing()
+		c.conn.BeginClosing()
 		writing.Go(func() { w.finish(&semantics.Ending{Err: err, Receipt: c.receipt}) })
-		c.discardInput()
+		c.conn.DiscardInput()
 		return
 	}
 	writing.Go(w.run)
 
 	err := c.readFrames()
-	c.server.intake.hold(&c.share, 0)
 	c.reader = nil // its buffer may be large, and closing may take long
-	c.beginClosing()
+	c.conn.BeginClosing()
 	if errors.Is(err, errDisconnect) {
 		c.session.Disconnect(c.receipt)
 	} else {
 		c.session.Close(semantics.Ending{Err: err, Receipt: c.receipt})
 	}
-	c.discardInput()
+	c.conn.DiscardInput()
 }
 
 // readFrames handles all that each read brings, and hands it in as one batch.
@@ -106,7 +94,7 @@ func (c *connection) readFrames() error {
 			}
 		}
 		c.session.Flush()
-		c.server.intake.hold(&c.share, c.reader.Buffered())
+		c.conn.Hold(c.reader.Buffered())
 		var deadline time.Time
 		if c.silence > 0 {
 			deadline = time.Now().Add(c.silence)
@@ -142,67 +130,16 @@ func (c *connection) handle(f *frame.Frame) error {
 	}
 }
 
-// lostError is the end of a connection that leaves no one to tell.
-type lostError struct{ cause error }
-
-func (e lostError) Error() string { return "connection lost: " + e.cause.Error() }
-
 // fill reads once. After an interruption it returns ErrShutdown; if it was the
 // session that failed, that cause is reported instead.
 func (c *connection) fill(deadline time.Time) error {
-	c.mu.Lock()
-	if !c.interrupted {
-		_ = c.socket.SetReadDeadline(deadline) // on a closed socket, the read says so
-	}
-	c.mu.Unlock()
-	err := c.reader.Fill()
-	if err == nil {
-		return nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case c.interrupted:
-		return semantics.ErrShutdown
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return err
-	default:
-		return lostError{err}
-	}
+	c.conn.SetReadDeadline(deadline)
+	return c.reader.Fill()
 }
-
-// interrupt stops the reading of frames.
-func (c *connection) interrupt() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.closing {
-		c.interrupted = true
-		_ = c.socket.SetReadDeadline(time.Unix(1, 0))
-	}
-}
-
-func (c *connection) beginClosing() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closing = true
-	_ = c.socket.SetDeadline(time.Now().Add(farewellTimeout))
-}
-
-func (c *connection) discardInput() { _, _ = io.Copy(io.Discard, c.socket) }
-
-// endOutput follows the last frame.
-func (c *connection) endOutput() {
-	if socket, ok := c.socket.(interface{ CloseWrite() error }); ok && socket.CloseWrite() == nil {
-		_ = c.socket.SetReadDeadline(time.Now().Add(lingerTimeout))
-	} else {
-		c.closeSocket()
-	}
-}
-
-func (c *connection) closeSocket() { _ = c.socket.Close() }
 
 func (c *connection) logEnd(err error) {
-	if _, lost := errors.AsType[lostError](err); err != nil && !lost && !c.quiet && !errors.Is(err, semantics.ErrShutdown) {
-		c.server.log.Warn("closed a connection with an error", "client", c.socket.RemoteAddr().String(), "cause", err)
+	_, lost := errors.AsType[inbound.LostError](err)
+	if err != nil && !lost && !c.quiet && !c.conn.Misdirected() && !errors.Is(err, semantics.ErrShutdown) {
+		c.server.log.Warn("closed a connection with an error", "client", c.conn.Socket().RemoteAddr().String(), "cause", err)
 	}
 }

@@ -1,0 +1,3 @@
+package stomp
+
+type temporary struct{}
