@@ -42,10 +42,10 @@ func (b Backend) With(settings string) Backend {
 // prefixOf gives each case its own installation on a shared broker.
 func prefixOf(unique string) string { return "own-" + unique + "." }
 
-// place puts a gateway on a free port and on some backends, of which the first is the default.
+// place puts a gateway on some backends, of which the first is the default.
 func (g *Gateway) place(t testing.TB, backends []Backend) {
 	g.Backend = backends[0]
-	g.section = "\nlisteners: [stomp://127.0.0.1:0]\ndefault_backend: " + g.Backend.Name + "\nbackends:\n"
+	g.section = "\ndefault_backend: " + g.Backend.Name + "\nbackends:\n"
 	for _, b := range backends {
 		g.section += "  " + b.Name + ": " + b.Provide(t, g.word) + "\n"
 	}

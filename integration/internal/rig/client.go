@@ -26,7 +26,12 @@ type Client struct {
 // Dial opens a connection, and sends nothing.
 func (g *Gateway) Dial() *Client {
 	g.t.Helper()
-	socket := g.Socket()
+	return g.dial(0)
+}
+
+func (g *Gateway) dial(listener Listener) *Client {
+	g.t.Helper()
+	socket := g.socketTo(listener)
 	c := &Client{
 		wire: wire{socket: socket, reader: frame.NewReader(socket, frame.Limits{MaxHeaderBytes: 1 << 20, MaxHeaders: 10_000})},
 		t:    g.t, gateway: g, inboxes: map[string][]*Frame{},
@@ -38,7 +43,13 @@ func (g *Gateway) Dial() *Client {
 // Connect speaks STOMP 1.2, unless the headers have an accept-version.
 func (g *Gateway) Connect(headers ...string) *Client {
 	g.t.Helper()
-	c := g.Dial()
+	return g.ConnectTo(0, headers...)
+}
+
+// ConnectTo is Connect on another listener than the first.
+func (g *Gateway) ConnectTo(listener Listener, headers ...string) *Client {
+	g.t.Helper()
+	c := g.dial(listener)
 	c.Write("CONNECT", "", append(slices.Clone(headers), "accept-version:1.2", "host:localhost")...)
 	c.AwaitConnected()
 	return c

@@ -30,7 +30,7 @@ const defaultPatience = time.Minute
 
 // instance is one life of a gateway.
 type instance interface {
-	dial() (net.Conn, error)
+	dial(Listener) (net.Conn, error)
 	stop() error
 }
 
@@ -98,7 +98,13 @@ func (g *Gateway) Replace(old, replacement string) {
 }
 
 // YAML is the whole config of the next start.
-func (g *Gateway) YAML() string { return strings.ReplaceAll(g.config, "@.", g.word+".") + g.section }
+func (g *Gateway) YAML() string {
+	yaml := strings.ReplaceAll(g.config, "@.", g.word+".") + g.section
+	if !strings.Contains("\n"+g.config, "\nlisteners:") {
+		yaml += "\n" + Listeners("")
+	}
+	return yaml
+}
 
 // Start follows Stop.
 func (g *Gateway) Start() {
@@ -142,7 +148,12 @@ func (g *Gateway) Restart() {
 // Socket opens a connection that the caller owns.
 func (g *Gateway) Socket() net.Conn {
 	g.t.Helper()
-	socket, err := g.running.dial()
+	return g.socketTo(0)
+}
+
+func (g *Gateway) socketTo(listener Listener) net.Conn {
+	g.t.Helper()
+	socket, err := g.running.dial(listener)
 	if err != nil {
 		g.t.Fatalf("dialling the gateway: %v", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"jmsgate/adapters/embedded"
+	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp"
 	"jmsgate/semantics"
 )
@@ -92,9 +93,9 @@ func (a *assembled) closeBackends() (err error) {
 	return err
 }
 
-func (a *assembled) dial() (net.Conn, error) {
+func (a *assembled) dial(listener Listener) (net.Conn, error) {
 	near, far := newPipe()
-	a.serving.Go(func() { a.server.ServeConn(far) })
+	a.serving.Go(func() { a.server.ServeConn(far, dialect.Default()) })
 	return near, nil
 }
 

@@ -66,7 +66,8 @@ func (p *Process) Kill() {
 
 type child struct {
 	command *exec.Cmd
-	address string
+	// addresses are those of its STOMP listeners.
+	addresses []string
 	// log may be read once logEnded is closed.
 	log      strings.Builder
 	logEnded chan struct{}
@@ -98,14 +99,16 @@ func (c *child) readLog(stderr io.Reader, ready chan<- struct{}) {
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		c.log.WriteString(lines.Text() + "\n")
 		if _, address, found := strings.Cut(lines.Text(), "msg=listening url=stomp://"); found {
-			c.address = address
+			c.addresses = append(c.addresses, strings.Fields(address)[0])
 		} else if strings.Contains(lines.Text(), "msg=ready") {
 			close(ready)
 		}
 	}
 }
 
-func (c *child) dial() (net.Conn, error) { return net.Dial("tcp", c.address) }
+func (c *child) dial(listener Listener) (net.Conn, error) {
+	return net.Dial("tcp", c.addresses[listener])
+}
 
 func (c *child) stop() error { return c.end(syscall.SIGTERM) }
 

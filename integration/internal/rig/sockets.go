@@ -9,7 +9,7 @@ import (
 )
 
 // Run runs a case on each backend, through real sockets and beside other cases.
-// config is bridge.yaml in block style, without listeners and backends.
+// config is bridge.yaml in block style, without backends. Unless it has listeners, it gets one.
 func Run(t *testing.T, config string, test func(*testing.T, *Gateway)) {
 	RunOn(t, Backends(), config, test)
 }
@@ -60,8 +60,8 @@ func listen(yaml string, log *slog.Logger) (instance, error) {
 	return listening{started}, err
 }
 
-func (l listening) dial() (net.Conn, error) {
-	return net.Dial("tcp", l.gateway.Listeners()[0].Address.String())
+func (l listening) dial(listener Listener) (net.Conn, error) {
+	return net.Dial("tcp", l.gateway.Listeners()[listener].Address.String())
 }
 
 func (l listening) stop() error { return l.gateway.Close() }

@@ -15,7 +15,13 @@ type Subscription struct {
 // Subscribe has auto acknowledgement, unless the headers say otherwise.
 func (c *Client) Subscribe(destination string, headers ...string) *Subscription {
 	c.t.Helper()
-	s := &Subscription{Client: c, ID: "s" + c.newID(), destination: destination}
+	return c.SubscribeAs("s"+c.newID(), destination, headers...)
+}
+
+// SubscribeAs is Subscribe with a chosen id.
+func (c *Client) SubscribeAs(id, destination string, headers ...string) *Subscription {
+	c.t.Helper()
+	s := &Subscription{Client: c, ID: id, destination: destination}
 	c.Do("SUBSCRIBE", append([]string{"id:" + s.ID, "destination:" + destination}, headers...)...)
 	return s
 }
@@ -100,6 +106,24 @@ func (g *Gateway) ExpectQueue(queue string, labels ...string) []*Frame {
 	return messages
 }
 
+// Browse returns all that a browser shows, and closes it.
+func (c *Client) Browse(queue string, headers ...string) []*Frame {
+	c.t.Helper()
+	s := c.Subscribe(queue, append([]string{"browser:true"}, headers...)...)
+	messages := s.UntilBrowserEnd()
+	s.Unsubscribe()
+	return messages
+}
+
+// UntilBrowserEnd returns the messages that a browser has yet to show.
+func (s *Subscription) UntilBrowserEnd() (messages []*Frame) {
+	s.t.Helper()
+	for m := s.Next(); m.Headers["browser"] != "end"; m = s.Next() {
+		messages = append(messages, m)
+	}
+	return messages
+}
+
 // Unread takes the messages that the client has read and no one has asked for.
 func (s *Subscription) Unread() []*Frame {
 	messages := s.inboxes[s.ID]
@@ -136,4 +160,12 @@ func Labels(messages []*Frame) []string {
 		labels[i] = m.Label()
 	}
 	return labels
+}
+
+// ExpectInAnyOrder checks the labels of messages that have no order among them.
+func ExpectInAnyOrder(t TB, messages []*Frame, want ...string) {
+	t.Helper()
+	if got := Labels(messages); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("got %q, want each of %q once", got, want)
+	}
 }
