@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"jmsgate/gateway/internal/inbound"
 	"jmsgate/gateway/stomp/frame"
 	"jmsgate/semantics"
 )
@@ -110,9 +111,9 @@ func (w *writer) gather(event *semantics.Event) {
 func (w *writer) flush() (err error) {
 	if len(w.parts) > 0 {
 		w.parts = append(w.parts, w.out)
-		_, err = w.parts.WriteTo(w.connection.socket)
+		_, err = w.parts.WriteTo(w.connection.conn.Socket())
 	} else if len(w.out) > 0 {
-		_, err = w.connection.socket.Write(w.out)
+		_, err = w.connection.conn.Socket().Write(w.out)
 	}
 	w.parts, w.partBytes, w.out = nil, 0, nil
 	return err
@@ -120,8 +121,8 @@ func (w *writer) flush() (err error) {
 
 // finish sends the ERROR, if there is one to send, and ends the output.
 func (w *writer) finish(ending *semantics.Ending) {
-	defer w.connection.endOutput()
-	if _, lost := errors.AsType[lostError](ending.Err); ending.Err == nil || lost {
+	defer w.connection.conn.EndOutput()
+	if _, lost := errors.AsType[inbound.LostError](ending.Err); ending.Err == nil || lost {
 		return
 	}
 	version, text := w.connection.version, ending.Err.Error()

@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package stomp
+package inbound
 
 import "net"
 
