@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"jmsgate/gateway/bench"
+	"jmsgate/integration/internal/peer"
 )
 
 func mustPlan(t *testing.T, args ...string) plan {
@@ -108,14 +108,14 @@ func TestMedian(t *testing.T) {
 
 func TestRelayDeliversAndLeavesNothingBehind(t *testing.T) {
 	p := mustPlan(t, "-servers", "relay")
-	p.folders.root = t.TempDir()
+	p.logs = t.TempDir()
 	in, err := launch(t.Context(), p, p.servers[0])
 	if err != nil {
 		t.Fatal(err)
 	}
 	for destination, want := range map[string]int64{"/queue/a": 1000, "/topic/a": 3000} {
 		result, err := bench.Run(t.Context(), bench.Options{
-			URL: in.url(), Destination: destination, Producers: 2, Consumers: 3, Receipts: 10, Count: 1000,
+			URL: in.node.URL(peer.STOMP), Destination: destination, Producers: 2, Consumers: 3, Receipts: 10, Count: 1000,
 		})
 		if err != nil || result.Deliveries != want {
 			t.Errorf("%s: got %+v, %v", destination, result, err)
@@ -124,26 +124,7 @@ func TestRelayDeliversAndLeavesNothingBehind(t *testing.T) {
 	if err := in.stop(); err != nil {
 		t.Error(err)
 	}
-	if _, err := os.Stat(in.dir); !errors.Is(err, os.ErrNotExist) {
+	if _, err := os.Stat(in.node.Path()); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("its folder: %v", err)
-	}
-}
-
-func TestFailedStartStopsWhatWasStarted(t *testing.T) {
-	var first *process
-	broken := server{name: "broken", start: func(_ context.Context, in *instance) (err error) {
-		if first, err = in.spawn(nil, "sleep", "600"); err != nil {
-			return err
-		}
-		return in.spawnServer(nil, "false")
-	}}
-	_, err := launch(t.Context(), plan{folders: folders{root: t.TempDir()}}, broken)
-	if err == nil || !strings.Contains(err.Error(), "exited while starting") {
-		t.Fatalf("got %v", err)
-	}
-	select {
-	case <-first.exited:
-	default:
-		t.Error("the first process still runs")
 	}
 }

@@ -5,13 +5,19 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"jmsgate/integration/internal/kafkanode"
 	"jmsgate/integration/internal/rabbitnode"
 )
 
 func startKafka(ctx context.Context, in *instance) error {
-	node, err := kafkanode.Start(ctx, kafkanode.Options{Settings: []string{"log.dirs=" + in.path("kafka")}})
+	dir, err := os.MkdirTemp(in.plan.logs, "kafka-")
+	if err != nil {
+		return err
+	}
+	in.onStop(func() error { return os.RemoveAll(dir) })
+	node, err := kafkanode.Start(ctx, kafkanode.Options{Settings: []string{"log.dirs=" + dir}})
 	if err != nil {
 		return err
 	}
@@ -24,7 +30,7 @@ func startJmsgateOnKafka(ctx context.Context, in *instance) error {
 	if err := startKafka(ctx, in); err != nil {
 		return err
 	}
-	return serve(in, fmt.Sprintf("{type: kafka, brokers: %q}", in.broker))
+	return serve(ctx, in, fmt.Sprintf("{type: kafka, brokers: %q}", in.broker))
 }
 
 func startAMQP(ctx context.Context, in *instance) error {
@@ -41,5 +47,5 @@ func startJmsgateOnRabbitMQ(ctx context.Context, in *instance) error {
 	if err := startAMQP(ctx, in); err != nil {
 		return err
 	}
-	return serve(in, fmt.Sprintf("{type: rabbitmq, url: %q}", in.broker))
+	return serve(ctx, in, fmt.Sprintf("{type: rabbitmq, url: %q}", in.broker))
 }

@@ -26,7 +26,7 @@ type diskCeiling struct {
 }
 
 func measureDisk(p plan) (ceiling diskCeiling, err error) {
-	dir, err := p.folders.newScratch("disk")
+	dir, err := os.MkdirTemp(p.logs, "disk-")
 	if err != nil {
 		return ceiling, err
 	}

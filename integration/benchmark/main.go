@@ -31,12 +31,15 @@ func main() {
 func run(p plan) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	if err := os.MkdirAll(p.logs, 0o755); err != nil {
+		return err
+	}
 	// All installing comes first, so that none of it disturbs a measurement.
 	for _, s := range p.servers {
 		if s.install == nil {
 			continue
 		}
-		if err := s.install(ctx, p.folders); err != nil {
+		if err := s.install(ctx); err != nil {
 			return fmt.Errorf("install %s: %w", s.title, err)
 		}
 	}
@@ -46,7 +49,7 @@ func run(p plan) error {
 	}
 	fmt.Print(r.markdown())
 	if failures := r.failures(); len(failures) > 0 {
-		return fmt.Errorf("%d measurements failed; the servers' logs are in %s", len(failures), p.folders.logs())
+		return fmt.Errorf("%d measurements failed; the servers' logs are in %s", len(failures), p.logs)
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"jmsgate/gateway/bench"
+	"jmsgate/integration/internal/peer"
 )
 
 // settling is the unmeasured start of each run, on its own connections.
@@ -70,8 +71,8 @@ func measureServer(ctx context.Context, p plan, s server) (column, error) {
 			c.cells[w.name] = c.measure(ctx, in, w)
 		}
 	}
-	if in.process != nil {
-		c.memory.figure, c.memory.err = in.process.peakMemory()
+	if in.node != nil && in.node.PID() != 0 {
+		c.memory.figure, c.memory.err = in.node.PeakMemory()
 	}
 	return c, in.stop()
 }
@@ -114,7 +115,7 @@ func runBench(ctx context.Context, in *instance, s server, w workload, warmUp ti
 	if s.native != nil {
 		return runNative(ctx, s.native(in), w.bodySize, warmUp, in.plan.duration)
 	}
-	args := []string{"bench", "--json", "--url", in.url(), "--duration", in.plan.duration.String(), "--warm-up", warmUp.String()}
+	args := []string{"bench", "--json", "--url", in.node.URL(peer.STOMP), "--duration", in.plan.duration.String(), "--warm-up", warmUp.String()}
 	args = append(args, w.args()...)
 	if s.args != nil {
 		args = append(args, s.args(w)...)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +22,8 @@ type plan struct {
 	disk      bool
 	jmsgate   string // the binary, as server and as client
 	profile   bool
-	folders   folders
+	// logs also has the scratch files: a temporary folder may be in memory, where a sync costs nothing.
+	logs string
 }
 
 func parsePlan(args []string) (plan, error) {
@@ -47,9 +47,10 @@ func parsePlan(args []string) (plan, error) {
 	var serversErr, workloadsErr error
 	p.servers, serversErr = choose(servers, *serverNames)
 	p.workloads, workloadsErr = choose(workloads, *workloadNames)
-	root, rootErr := os.Getwd()
-	p.folders = folders{root: root}
-	return p, errors.Join(serversErr, workloadsErr, rootErr)
+	var binaryErr, logsErr error
+	p.jmsgate, binaryErr = filepath.Abs(p.jmsgate)
+	p.logs, logsErr = filepath.Abs(filepath.Join(".cache", "bench"))
+	return p, errors.Join(serversErr, workloadsErr, binaryErr, logsErr)
 }
 
 func namesOf[T fmt.Stringer](all []T) string {
@@ -69,22 +70,4 @@ func choose[T fmt.Stringer](all []T, list string) ([]T, error) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !slices.Contains(names, item.String()) }), nil
-}
-
-// folders says where things are. Data stays under the repository, since a
-// temporary folder may be in memory, where a sync costs nothing.
-type folders struct{ root string }
-
-func (f folders) setUp(peer, file string) string {
-	return filepath.Join(f.root, "integration", "peers", peer, file)
-}
-func (f folders) installed(name string) string { return filepath.Join(f.root, ".cache", "peers", name) }
-func (f folders) logs() string                 { return filepath.Join(f.root, ".cache", "bench") }
-
-// newScratch makes a folder that no other run shares. The caller removes it.
-func (f folders) newScratch(name string) (string, error) {
-	if err := os.MkdirAll(f.logs(), 0o755); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(f.logs(), name+"-")
 }

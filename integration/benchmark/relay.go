@@ -7,6 +7,8 @@ import (
 	"net"
 	"slices"
 	"sync"
+
+	"jmsgate/integration/internal/peer"
 )
 
 // relay is the least that a STOMP server can do: it turns each SEND into a
@@ -17,12 +19,14 @@ type relay struct {
 	turn        int
 }
 
-func startRelay(_ context.Context, in *instance) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:"+in.port)
+var relayBroker = peer.Broker{Name: "relay", Launch: launchRelay}
+
+func launchRelay(_ context.Context, n *peer.Node) error {
+	listener, err := net.Listen("tcp", n.Address(peer.STOMP))
 	if err != nil {
 		return err
 	}
-	in.onStop(listener.Close)
+	n.OnStop(listener.Close)
 	go serveRelay(listener)
 	return nil
 }

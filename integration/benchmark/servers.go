@@ -4,17 +4,17 @@ package main
 
 import (
 	"context"
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
+
+	"jmsgate/integration/internal/peer"
 )
 
 type role int
 
 const (
 	subject   role = iota
-	peer           // the targets are set against the best of these
+	opponent       // the targets are set against the best of these
 	reference      // shown, but no fair opponent; measured once, to save time
 	onBroker       // jmsgate on Kafka or RabbitMQ, or that broker with its own client; in a table of their own
 )
@@ -26,7 +26,7 @@ type server struct {
 	jvm         bool
 	sync        string // what a receipt for a persistent message stands for
 
-	install func(context.Context, folders) error
+	install func(context.Context) error
 	start   func(context.Context, *instance) error
 	skips   func(workload) bool
 	args    func(workload) []string      // for jmsgate bench
@@ -39,27 +39,27 @@ var servers = []server{
 		sync: "embedded store, synced before the receipt",
 	},
 	{
-		name: "classic", title: "ActiveMQ Classic", role: peer, jvm: true, install: installClassic, start: startClassic,
+		name: "classic", title: "ActiveMQ Classic", role: opponent, jvm: true, install: peer.Classic.Install, start: startPeer(peer.Classic),
 		sync: "KahaDB, `journalDiskSyncStrategy=always`; by default it delivers while it stores, " +
 			"and may skip the write of a message that is acknowledged first",
 	},
 	{
-		name: "artemis", title: "Artemis", role: peer, jvm: true, install: installArtemis, start: startArtemis,
+		name: "artemis", title: "Artemis", role: opponent, jvm: true, install: peer.Artemis.Install, start: startPeer(peer.Artemis),
 		sync: "journal, `journal-datasync=true`",
 	},
 	{
-		name: "rabbitmq", title: "RabbitMQ", role: peer, install: installRabbitMQ, start: startRabbitMQ,
+		name: "rabbitmq", title: "RabbitMQ", role: opponent, install: peer.RabbitMQ.Install, start: startPeer(peer.RabbitMQ),
 		sync:  "quorum queues in the persistent rows, synced before the receipt; classic queues in the others; its transactions are not atomic",
 		skips: func(w workload) bool { return w.selectors },
 		args:  quorumIfPersistent,
 	},
 	{
-		name: "rabbitmq-nosync", title: "RabbitMQ, no sync", role: reference, install: installRabbitMQ, start: startRabbitMQ,
+		name: "rabbitmq-nosync", title: "RabbitMQ, no sync", role: reference, install: peer.RabbitMQ.Install, start: startPeer(peer.RabbitMQ),
 		sync:  "classic queues, which confirm without a sync; not counted as a peer",
 		skips: func(w workload) bool { return !w.persistent || w.transactions },
 	},
 	{
-		name: "relay", title: "Relay", role: reference, start: startRelay,
+		name: "relay", title: "Relay", role: reference, start: startPeer(relayBroker),
 		sync:  "none: it only copies frames, to show the ceiling that the client and loopback set",
 		skips: func(w workload) bool { return w.selectors || w.transactions },
 	},
@@ -72,11 +72,11 @@ var servers = []server{
 		sync: kafkaSync, skips: notPersistent, native: func(in *instance) nativeClient { return franzGo(in.broker) },
 	},
 	{
-		name: "jmsgate-rabbitmq", title: "jmsgate on RabbitMQ", role: onBroker, install: installRabbitMQ, start: startJmsgateOnRabbitMQ,
+		name: "jmsgate-rabbitmq", title: "jmsgate on RabbitMQ", role: onBroker, install: peer.RabbitMQ.Install, start: startJmsgateOnRabbitMQ,
 		sync: quorumSync, skips: notInBrokerTable,
 	},
 	{
-		name: "amqp091", title: "amqp091-go on RabbitMQ", role: onBroker, install: installRabbitMQ, start: startAMQP,
+		name: "amqp091", title: "amqp091-go on RabbitMQ", role: onBroker, install: peer.RabbitMQ.Install, start: startAMQP,
 		sync: quorumSync, skips: notPersistent, native: func(in *instance) nativeClient { return amqp091(in.broker) },
 	},
 }
@@ -92,29 +92,31 @@ func (s server) String() string { return s.name }
 
 func (s server) runs(w workload) bool { return s.skips == nil || !s.skips(w) }
 
-func startJmsgate(_ context.Context, in *instance) error { return serve(in, "{type: embedded}") }
-
-// serve starts jmsgate on one backend, given as in a config.
-func serve(in *instance, backend string) error {
-	if err := os.WriteFile(in.path("bridge.yaml"), []byte("backends: {bench: "+backend+"}\n"), 0o600); err != nil {
-		return err
-	}
-	binary, err := filepath.Abs(in.plan.jmsgate)
-	if err != nil {
-		return err
-	}
-	args := []string{"serve", "--listen", in.url()}
-	if in.plan.profile {
-		args = append(args, "--profile", filepath.Join(in.plan.folders.logs(), in.name+".prof"))
-	}
-	return in.spawnServer(nil, binary, args...)
+func startPeer(broker peer.Broker, settings ...string) func(context.Context, *instance) error {
+	return func(ctx context.Context, in *instance) error { return in.run(ctx, broker, settings...) }
 }
 
-// freePort finds a loopback port that nothing uses just now.
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+func startJmsgate(ctx context.Context, in *instance) error { return serve(ctx, in, "{type: embedded}") }
+
+// serve starts jmsgate on one backend, given as in a config.
+func serve(ctx context.Context, in *instance, backend string) error {
+	return in.run(ctx, peer.Broker{Name: "jmsgate", Launch: func(_ context.Context, n *peer.Node) error {
+		if err := os.WriteFile(n.Path("bridge.yaml"), []byte("backends: {bench: "+backend+"}\n"), 0o600); err != nil {
+			return err
+		}
+		args := []string{"serve", "--listen", n.URL(peer.STOMP)}
+		if in.plan.profile {
+			args = append(args, "--profile", filepath.Join(in.plan.logs, in.server.name+".prof"))
+		}
+		return n.SpawnServer(nil, in.plan.jmsgate, args...)
+	}})
+}
+
+// quorumIfPersistent asks for the one queue type that syncs before it confirms.
+// SEND and SUBSCRIBE both declare the queue, so they must agree.
+func quorumIfPersistent(w workload) []string {
+	if !w.persistent {
+		return nil
 	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+	return []string{"--header", "x-queue-type:quorum", "--subscribe-header", "x-queue-type:quorum"}
 }

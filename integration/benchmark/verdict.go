@@ -35,7 +35,7 @@ func (r report) judge(w workload) verdict {
 func (r report) bestPeer(w workload) (best cell) {
 	for _, c := range r.columns {
 		switch measured, found := c.cells[w.name]; {
-		case !found || c.server.role != peer:
+		case !found || c.server.role != opponent:
 		case measured.err != nil:
 			return measured
 		case best.figure == 0 || w.advantage(measured.figure, best.figure) > 1:

@@ -1,6 +1,6 @@
 //go:build linux
 
-package main
+package peer
 
 import (
 	"context"
@@ -59,15 +59,13 @@ func (p *process) stop() error {
 	return fmt.Errorf("process %d did not stop", p.pid)
 }
 
-var peakResident = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// peakMemory returns the most bytes that the process ever had resident.
-func (p *process) peakMemory() (float64, error) {
+// memory returns a line of the process's status, such as VmRSS, in bytes.
+func (p *process) memory(name string) (float64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
 	if err != nil {
 		return 0, err
 	}
-	match := peakResident.FindSubmatch(status)
+	match := regexp.MustCompile(name + `:\s*(\d+) kB`).FindSubmatch(status)
 	if match == nil {
 		return 0, fmt.Errorf("process %d has exited", p.pid)
 	}
@@ -84,4 +82,8 @@ func execute(ctx context.Context, env []string, program string, args ...string) 
 		return fmt.Errorf("%s: %w\n%s", program, err, output)
 	}
 	return nil
+}
+
+func maven(ctx context.Context, args ...string) error {
+	return execute(ctx, nil, "mvn", append([]string{"--batch-mode", "--quiet"}, args...)...)
 }
