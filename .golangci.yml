@@ -25,7 +25,7 @@ linters:
         semantics:
           files: ["**/semantics/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, golang.org/x/sync, jmsgate/semantics]
+          allow: [$gostd, golang.org/x/sync, github.com/robfig/cron/v3, jmsgate/semantics]
         semantics-has-no-socket:
           files: ["**/semantics/**"]
           deny:
@@ -36,7 +36,7 @@ linters:
           deny:
             - {pkg: jmsgate/gateway, desc: an adapter knows no protocol}
         front-ends:
-          files: ["**/gateway/stomp/**", "**/gateway/config/**", "!$test"]
+          files: ["**/gateway/{stomp,amqp,dialect,config}/**", "!$test"]
           deny:
             - {pkg: jmsgate/adapters, desc: only package gateway chooses a backend}
         command:

@@ -1,5 +1,7 @@
 package semantics
 
+import "cmp"
+
 // Outcome is a client's answer to a delivery.
 type Outcome uint8
 
@@ -11,12 +13,27 @@ const (
 	Failed
 	// Rejected makes it a dead letter at once.
 	Rejected
+	// Released returns it as if it had not been delivered.
+	Released
+	// Declined is Failed, and the consumer is not given the message again.
+	Declined
 )
 
 // Answer gives the outcome of a delivery, as part of tx if that is not nil. The
 // consumer's credit returns at the next Flush, so a client that answers and leaves in
 // one write is sent nothing more. A tag that is not outstanding is ignored.
-func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) error {
+func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) (err error) {
+	if c.queue != nil {
+		return s.answer(c, tag, outcome, tx)
+	}
+	for _, d := range c.bundle.takeCovered(tag) {
+		err = cmp.Or(s.answer(d.part, d.tag, outcome, tx), err)
+	}
+	s.touch(c)
+	return err
+}
+
+func (s *Session) answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) error {
 	q := c.queue
 	var dead []*deadLetter
 	q.mu.Lock()
@@ -27,7 +44,7 @@ func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transacti
 		q.inTransactions += len(covered)
 	case outcome != Accepted:
 		for _, d := range covered {
-			dead = s.fail(dead, q, d.entry, outcome)
+			dead = s.fail(dead, c, d.entry, outcome)
 		}
 	}
 	q.mu.Unlock()
@@ -63,8 +80,17 @@ func (c *Consumer) takeCovered(dst []delivery, tag uint64) []delivery {
 }
 
 // fail is called under the queue's lock. It appends to dead what must be buried.
-func (s *Session) fail(dead []*deadLetter, q *queue, e *entry, outcome Outcome) []*deadLetter {
+func (s *Session) fail(dead []*deadLetter, c *Consumer, e *entry, outcome Outcome) []*deadLetter {
+	q := c.queue
 	s.relyOn(q)
+	switch {
+	case outcome == Released:
+		e.attempts.Deliveries--
+		q.giveBack(e, s.Now())
+		return dead
+	case outcome == Declined && q.ended == nil && !e.message.expired(s.Now()):
+		c.decline(e)
+	}
 	if letter := q.fail(e, outcome == Rejected, s.Now()); letter != nil {
 		return append(dead, letter)
 	}
@@ -81,6 +107,7 @@ func (s *Session) settle(q *queue, e *entry) {
 	w.bytes += answerOverhead
 	if q.buffer == nil {
 		w.plan.ack(q.stored.backend, q.source, e.handle)
+		q.freeBacklog()
 	}
 }
 

@@ -23,6 +23,8 @@ type Broker struct {
 	limits   Limits
 	log      *slog.Logger
 	memory   *memory
+	// limitsBacklogs says that some rule has a MaxBacklog.
+	limitsBacklogs bool
 
 	stamps        stamps
 	expired       atomic.Int64
@@ -30,9 +32,12 @@ type Broker struct {
 	topics        topicTree
 	followings    followings
 	subscriptions subscriptions
+	temporaries   temporaries
+	queueWatchers queueWatchers
+	duplicates    duplicates
 
-	stop     chan struct{}
-	cleaning sync.WaitGroup
+	stop    chan struct{}
+	errands errands
 
 	changing singleflight.Group
 	mu       sync.RWMutex
@@ -45,7 +50,7 @@ func Start(options Options) (*Broker, error) {
 	b := &Broker{
 		placement: placement{options.Rules, options.DefaultBackend}, backends: map[string]*backend{},
 		declared: newDeclaredNames(options), limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
-		clients: clients{holders: map[string]*Session{}}, followings: followings{running: map[followKey]*following{}},
+		clients: clients{holders: map[string]map[*Session]struct{}{}}, followings: followings{running: map[followKey]*following{}},
 		queues: map[Destination]*storedQueue{}, stop: make(chan struct{}),
 	}
 	b.subscriptions = subscriptions{broker: b, named: map[subscriptionKey]*subscription{}}
@@ -57,6 +62,7 @@ func Start(options Options) (*Broker, error) {
 		if name := cmp.Or(rule.Backend, b.defaultBackend); b.backends[name] == nil {
 			return nil, errorOf(ErrInvalid, "there is no backend %q", name)
 		}
+		b.limitsBacklogs = b.limitsBacklogs || rule.Policy.MaxBacklog > 0
 	}
 	if err := b.recover(options.Declared); err != nil {
 		b.Close()
@@ -86,7 +92,7 @@ func (b *Broker) recover(declarations []Declaration) error {
 	for _, on := range b.backends {
 		on.scheduler.start()
 	}
-	b.cleaning.Go(janitor{b, b.stop}.run)
+	b.errands.run(janitor{b, b.stop}.run)
 	return nil
 }
 
@@ -182,8 +188,9 @@ func (b *Broker) makeQueue(name Destination) error {
 	q, err := b.openStoredQueue(b.backendOf(name), name, name, "")
 	if err == nil {
 		b.mu.Lock()
-		defer b.mu.Unlock()
 		b.queues[name] = q
+		b.mu.Unlock()
+		b.errands.run(func() { b.announceQueue(name) })
 	}
 	return err
 }
@@ -201,7 +208,7 @@ func (b *Broker) existingQueue(name Destination) *storedQueue {
 // of reach it waits, until that backend is closed.
 func (b *Broker) Close() {
 	close(b.stop)
-	b.cleaning.Wait()
+	b.errands.close()
 	var closing sync.WaitGroup
 	for _, on := range b.backends {
 		if on.scheduler != nil && on.scheduler.worker != nil {

@@ -1,7 +1,9 @@
 package semantics
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -9,6 +11,8 @@ import (
 const (
 	// stallMillis is how long a full buffer may go without progress.
 	stallMillis = 10_000
+	// patientMillis takes its place in a patient buffer.
+	patientMillis = 1000
 	// smallBuffer is all that may wait in a buffer while memory is short.
 	smallBuffer = 256 << 10
 	// entryOverhead is what a copy costs a subscription beside its share of the message.
@@ -17,12 +21,19 @@ const (
 	roomPoll = 20 * time.Millisecond
 )
 
-// buffer bounds the messages of a non-durable subscription, which are only in
-// memory. None is ever skipped: publishers wait while it is full, and subscribers
-// that make no progress are closed.
+// buffer bounds the messages of a non-durable subscription or a temporary queue, which
+// are only in memory, all in the first lane. None is ever skipped: publishers wait
+// while it is full, and subscribers that make no progress are closed.
 type buffer struct {
-	next    Position
+	// A patient buffer closes no one, since its messages may wait for a later consumer.
+	// Once stalled, it holds no one back either, and refuses senders when it overflows.
+	patient, stalled bool
+	overflowing      atomic.Bool
+
+	next Position
+	// waiting is in bytes, and count in messages.
 	waiting int64
+	count   int
 	full    atomic.Bool
 	stallAt int64
 	room    chan struct{}
@@ -53,17 +64,71 @@ func (q *queue) accept(copies []sharedCopy) {
 		q.buffer.next++
 		q.buffer.waiting += c.message.footprint()
 		cost += c.cost
-		q.enqueue(q.lanes[0], &entries[i])
+		if len(q.lanes) == 1 {
+			q.enqueue(q.lanes[0], &entries[i])
+			continue
+		}
+		for _, l := range q.lanesWanting(c.message, q.lanes) {
+			if l.browse == nil {
+				q.enqueue(l, &entries[i])
+			}
+		}
 	}
+	q.buffer.count += len(copies)
 	q.hold(cost)
+	q.pruneLanes()
 	q.advance()
+}
+
+// waitingEntries are those of a lane, once each and in the order of their arrival.
+func (l *lane) waitingEntries() []*entry {
+	all := slices.Clone(l.ahead)
+	for _, slot := range l.window {
+		all = append(all, slot.value)
+	}
+	all = slices.DeleteFunc(all, func(e *entry) bool { return e.state != ready })
+	slices.SortFunc(all, func(a, b *entry) int { return cmp.Compare(a.handle.Position, b.handle.Position) })
+	return slices.Compact(all)
+}
+
+func (q *queue) newBufferedLane(wanted *filter) *lane {
+	if q.laneIndex.Len() == 0 {
+		q.laneIndex.Add(nil, q.lanes[0])
+	}
+	l := &lane{filter: wanted, next: math.MaxUint64}
+	for _, e := range q.lanes[0].waitingEntries() {
+		if wanted.Matches(e.message) {
+			q.enqueue(l, e)
+		}
+	}
+	return l
+}
+
+// pruneLanes frees a lane that no one reads of the messages that went through others.
+func (q *queue) pruneLanes() {
+	for _, l := range q.lanes {
+		if l.size() > 2*q.buffer.count+shortLane && l.browse == nil {
+			old := *l
+			l.window, l.ahead = nil, nil
+			for _, e := range old.waitingEntries() {
+				q.enqueue(l, e)
+			}
+			q.unholdAll(&old)
+		}
+	}
 }
 
 func (q *queue) watchBuffer(progress bool) {
 	b, memory := q.buffer, q.broker.memory
 	full := b.waiting > memory.bufferShare || b.waiting > smallBuffer && memory.buffered.Load() > memory.bufferedShare
+	wait := int64(stallMillis)
+	if b.patient {
+		b.stalled, wait = b.stalled && !progress, patientMillis
+		full = full && !b.stalled
+		b.overflowing.Store(b.waiting > memory.bufferedShare || b.waiting > smallBuffer && memory.buffered.Load() > 2*memory.bufferedShare)
+	}
 	if full && (progress || !b.full.Load()) {
-		b.stallAt = nowMillis() + stallMillis
+		b.stallAt = nowMillis() + wait
 		q.wakeAt(b.stallAt)
 	}
 	b.setFull(full)
@@ -83,6 +148,10 @@ func (q *queue) checkStall(now int64) {
 	}
 	if q.buffer.stallAt > now {
 		q.wakeAt(q.buffer.stallAt)
+		return
+	}
+	if q.buffer.patient {
+		q.buffer.stalled = true
 		return
 	}
 	q.end(errorOf(ErrLimit, "slow subscriber: %d bytes wait on %s, and none was taken for %d s; read and acknowledge faster, or subscribe durably",

@@ -19,14 +19,12 @@ func (q *queue) pendingChanges() *changes {
 
 // remove takes a message out of the queue for good.
 func (q *queue) remove(e *entry) {
-	if e.state == resting {
-		q.resting.count--
-	}
+	q.take(e)
 	if q.buffer != nil || q.ended != nil {
 		q.settled(e)
 		return
 	}
-	e.state = taken
+	q.freeBacklog()
 	c := q.pendingChanges()
 	c.batch.Acks = append(c.batch.Acks, Ack{q.source, e.handle})
 	c.removed = append(c.removed, e)
@@ -63,7 +61,9 @@ func (q *queue) applyChanges() {
 		for _, e := range c.marked {
 			q.unhold(e)
 		}
-		q.expiry.unwritten -= c.expired
+		if q.expiry.unwritten -= c.expired; q.groups.moved {
+			q.advance()
+		}
 		q.feed()
 	})
 }

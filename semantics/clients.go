@@ -1,6 +1,8 @@
 package semantics
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"sync"
 	"time"
 )
@@ -9,10 +11,10 @@ import (
 // connection has been handled.
 const clientIDWait = closingWriteWait + 250*time.Millisecond
 
-// clients gives each client id to one session at a time (§6.1.2).
+// clients gives each client id to one session at a time (§6.1.2), or to several that all share it.
 type clients struct {
 	mu      sync.Mutex
-	holders map[string]*Session
+	holders map[string]map[*Session]struct{}
 }
 
 func (c *clients) hold(s *Session) error {
@@ -24,12 +26,7 @@ func (c *clients) hold(s *Session) error {
 	}
 	patience := time.After(clientIDWait)
 	for {
-		c.mu.Lock()
-		holder := c.holders[s.clientID]
-		if holder == nil {
-			c.holders[s.clientID] = s
-		}
-		c.mu.Unlock()
+		holder := c.tryHold(s)
 		if holder == nil {
 			return nil
 		}
@@ -41,9 +38,49 @@ func (c *clients) hold(s *Session) error {
 	}
 }
 
+// tryHold returns a session that is in the way, if any.
+func (c *clients) tryHold(s *Session) *Session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for holder := range c.holders[s.clientID] {
+		if !s.sharesID || !holder.sharesID {
+			return holder
+		}
+		break
+	}
+	if c.holders[s.clientID] == nil {
+		c.holders[s.clientID] = map[*Session]struct{}{}
+	}
+	c.holders[s.clientID][s] = struct{}{}
+	return nil
+}
+
 func (c *clients) release(s *Session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.holders, s.clientID)
+	if delete(c.holders[s.clientID], s); len(c.holders[s.clientID]) == 0 {
+		delete(c.holders, s.clientID)
+	}
 	close(s.closed)
+}
+
+// A topic's message has an origin, by which no-local knows its sender: the mark of the
+// connection and then, if that has one, of its client id.
+const markSize = 8
+
+func markOf(name string) []byte {
+	sum := sha256.Sum256([]byte(name))
+	return sum[:markSize:markSize]
+}
+
+func newOrigin(clientID string) []byte {
+	if clientID == "" {
+		return markOf(randomName())
+	}
+	return append(markOf(randomName()), markOf(clientID)...)
+}
+
+func (m *Message) comesFrom(mark []byte) bool {
+	origin := m.field(fieldOrigin)
+	return bytes.HasPrefix(origin, mark) || bytes.HasSuffix(origin, mark)
 }

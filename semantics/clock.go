@@ -41,18 +41,28 @@ func randomName() string {
 
 // messageIDs makes the JMSMessageIDs of one session (§3.4.3).
 type messageIDs struct {
-	text  []byte
-	count uint64
+	text         []byte
+	prefixLength int
+	count        uint64
+}
+
+// prefix begins every id, and no id of another session.
+func (ids *messageIDs) prefix() []byte {
+	if ids.text == nil {
+		ids.text = []byte("ID:" + randomName() + "-")
+		ids.prefixLength = len(ids.text)
+	}
+	return ids.text[:ids.prefixLength]
 }
 
 // next is valid until it is called again.
 func (ids *messageIDs) next() []byte {
-	if ids.count == 0 || ids.count == 1<<32 {
-		ids.text, ids.count = []byte("ID:"+randomName()+"-00000000"), 0
+	var room [8]byte
+	count := binary.BigEndian.AppendUint64(room[:0], ids.count)
+	if ids.count < 1<<32 {
+		count = count[4:]
 	}
-	var count [4]byte
-	binary.BigEndian.PutUint32(count[:], uint32(ids.count))
-	hex.Encode(ids.text[len(ids.text)-hex.EncodedLen(len(count)):], count[:])
+	ids.text = hex.AppendEncode(ids.prefix(), count)
 	ids.count++
 	return ids.text
 }

@@ -1,5 +1,7 @@
 package semantics
 
+import "bytes"
+
 // AckMode says what acknowledges a delivery.
 type AckMode uint8
 
@@ -18,39 +20,64 @@ const (
 const DefaultPrefetch = 1000
 
 const (
-	// maxUnsent bounds what waits in the outbox for one consumer. A client that
-	// does not read gets no more than that, and the rest goes to others.
-	maxUnsent = 384 << 10
 	// largeBody is a size that is not worth keeping for a redelivery that is unlikely.
 	largeBody = 4 << 10
+	// maxDeclined bounds the messages that a consumer is remembered to have declined.
+	maxDeclined = 100_000
 )
 
-// Consumer receives from one queue or subscription, for one session.
+// terms are what a consumer asked for. They do not change.
+type terms struct {
+	session       *Session
+	mode          AckMode
+	prefetch      int
+	prefetchBytes int64
+	credited      bool
+	exclusive     bool
+	priority      int
+	// ownIDs begins the ids of the messages that a no-local consumer of a queue skips.
+	ownIDs []byte
+}
+
+// Consumer receives from queues or subscriptions, for one session.
 type Consumer struct {
 	// Label is the front end's own.
 	Label any
 
-	session      *Session
-	serial       uint64
-	mode         AckMode
-	prefetch     int
+	terms
+	serial uint64
+	// queue is nil if the consumer is the whole of a bundle.
 	queue        *queue
+	bundle       *bundle
 	subscription *subscription
+	temporary    *temporary
 	// returned counts the deliveries that could still be answered when it closed.
 	returned int
+	grants   uint64
 
 	// The queue's lock guards these.
 	lane    *lane
 	index   int
 	started bool
 	closed  bool
-	lastTag uint64
-	unacked deliveries
+	// Tags up to granted may be given.
+	lastTag, granted uint64
+	lastGrant        uint64
+	unacked          deliveries
 	// answered counts the deliveries whose credit returns at the session's next flush.
 	answered     int
 	unsent       int64
 	staged       []Event
 	hasLargeBody bool
+	// uncounted says that the deliveries which it returned were not counted.
+	uncounted bool
+	declined  map[Position]bool
+	seat      *seat
+	// reserved are the waiting messages of its groups that other consumers have met.
+	reserved heap[*entry]
+
+	// starved is guarded by the bundle's lock.
+	starved bool
 
 	// The outbox's lock guards these.
 	recalled bool
@@ -66,44 +93,74 @@ func (c *Consumer) Serial() uint64 { return c.serial }
 
 // Find returns the tag of the unacknowledged delivery of a message.
 func (c *Consumer) Find(messageID []byte) (tag uint64, found bool) {
+	if c.queue == nil {
+		return c.bundle.find(messageID)
+	}
 	c.queue.mu.Lock()
 	defer c.queue.mu.Unlock()
 	return c.unacked.find(messageID)
 }
 
-func (c *Consumer) hasCredit() bool {
-	switch q := c.queue; {
-	case !c.started || c.unsent >= maxUnsent:
-		return false
-	case c.mode == AutoAck:
-		return true
-	case q.buffer != nil && q.broker.memory.bufferedIsShort(c.unacked.bytes):
-		// With no store behind them, unacknowledged messages stay whole in memory.
-		return false
-	case c.unacked.count >= DefaultPrefetch && q.broker.memory.cached.Load() > 2*q.broker.memory.headShare:
-		// A very large prefetch holds only as far as memory does.
-		return false
-	default:
-		return c.unacked.count+c.answered < c.prefetch
+// parts are the consumers that are attached to queues on c's behalf.
+func (c *Consumer) parts() []*Consumer {
+	if c.queue == nil {
+		return c.bundle.change(func() {})
 	}
+	return []*Consumer{c}
 }
 
 func (c *Consumer) start() {
 	q := c.queue
+	if q == nil {
+		for _, part := range c.bundle.change(func() { c.bundle.started = true }) {
+			part.start()
+		}
+		return
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	c.started = true
+	if c.started = true; c.lane.browse != nil && !c.credited {
+		q.startDrain(c)
+	}
 	q.advance()
 }
 
-func (c *Consumer) stage(e *entry) {
+// skips reports whether a message that c's selector takes is still not for c.
+func (c *Consumer) skips(e *entry) bool {
+	return c.lane.private && (c.declined[e.handle.Position] || c.ownIDs != nil && bytes.HasPrefix(e.message.ID(), c.ownIDs))
+}
+
+// decline keeps a message from coming to c again.
+func (c *Consumer) decline(e *entry) {
+	q := c.queue
+	if c.closed {
+		return
+	}
+	if shared := c.lane; !shared.private {
+		q.enterLane(c, q.addLane(shared.filter, true))
+		q.leaveLane(shared)
+	}
+	if c.declined == nil || len(c.declined) >= maxDeclined {
+		c.declined = map[Position]bool{}
+	}
+	c.declined[e.handle.Position] = true
+}
+
+func (c *Consumer) stage(e *entry, tag uint64) {
 	e.attempts.Deliveries++
-	c.lastTag++
-	size := e.message.size()
-	c.unsent += size
 	c.hasLargeBody = c.hasLargeBody || len(e.message.body) > largeBody
-	c.unacked.add(delivery{tag: c.lastTag, entry: e, size: size, count: e.attempts.Deliveries})
-	c.staged = append(c.staged, Event{Consumer: c, Tag: c.lastTag, Count: e.attempts.Deliveries, message: e.message, entry: e})
+	c.unacked.add(delivery{tag: tag, entry: e, size: e.message.size(), count: e.attempts.Deliveries})
+	c.announce(e, tag, e.attempts.Deliveries)
+}
+
+func (c *Consumer) announce(e *entry, tag uint64, count uint32) {
+	known := c
+	if c.bundle != nil {
+		known = c.bundle.whole
+	}
+	c.lastTag = tag
+	c.unsent += e.message.size()
+	c.staged = append(c.staged, Event{Consumer: known, Tag: tag, Count: count, part: c, message: e.message, entry: e})
 }
 
 func (c *Consumer) handOver() {
@@ -136,62 +193,4 @@ func (c *Consumer) sent(events []Event) {
 		}
 	}
 	q.advance()
-}
-
-// close returns the consumer's unacknowledged messages to the queue. With blame,
-// the oldest that the client saw counts as a failure, and may come back as a dead
-// letter. With flushing, the front end will still write all that it has taken.
-func (c *Consumer) close(blame, flushing bool) (dead *deadLetter) {
-	q, now := c.queue, nowMillis()
-	shown := c.session.outbox.recall(c)
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	c.closed = true
-	q.detach(c)
-	unacked := c.unacked
-	c.unacked = deliveries{}
-	for d := range unacked.takeThrough(c.lastTag) {
-		switch e := d.entry; {
-		case q.ended != nil:
-		case d.tag > shown:
-			e.attempts.Deliveries--
-			q.giveBack(e, now)
-		case c.mode == AutoAck && flushing:
-			q.remove(e)
-		case blame:
-			blame, dead = false, q.fail(e, false, now)
-		default:
-			e.holders++
-			c.unacked.add(d)
-			c.returned++
-			q.giveBack(e, now)
-		}
-	}
-	q.advance()
-	return dead
-}
-
-// reclaim takes back, for a closed consumer's late outcome, a message that it
-// returned. That is too late once another consumer has had it.
-func (c *Consumer) reclaim(d delivery) bool {
-	q, e := c.queue, d.entry
-	waiting := q.ended == nil && e.state == ready && e.attempts.Deliveries == d.count
-	if waiting {
-		e.state = taken
-		if q.buffer != nil {
-			q.buffer.waiting -= e.message.footprint()
-		}
-	}
-	q.unhold(e)
-	return waiting
-}
-
-// release ends the chance of a late outcome.
-func (c *Consumer) release() {
-	q := c.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for d := range c.unacked.takeThrough(c.lastTag) {
-		q.unhold(d.entry)
-	}
 }

@@ -35,24 +35,34 @@ func (s *Session) bury(letters []*deadLetter) {
 }
 
 func (s *Session) moveDeadLetter(letter *deadLetter) error {
+	err := letter.addTo(s.currentWork())
+	if err == nil {
+		s.settle(letter.from, letter.entry)
+	}
+	return err
+}
+
+func (letter *deadLetter) addTo(w *work) error {
 	original, err := whole(letter.message, letter.from.source, letter.entry.handle)
 	if err != nil {
 		return err
 	}
-	target, err := s.broker.queue(letter.to)
+	return letter.from.broker.sendDeadLetter(w, original, letter.to, letter.reason, letter.from.subscription)
+}
+
+func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reason, subscription string) error {
+	target, err := b.queue(to)
 	if err != nil {
 		return err
 	}
-	w := s.currentWork()
 	w.pinned = append(w.pinned, target)
 	var draft Draft
 	original.Unpack(&draft)
-	draft.DestinationKind, draft.DestinationName = letter.to.Kind, []byte(letter.to.Name)
-	draft.deadLetter, draft.Expiration, draft.schedule = true, 0, nil
-	draft.setText(propertyOriginalDestination, original.destination().String())
-	draft.setText(propertyDeadLetterReason, letter.reason)
-	if letter.from.subscription != "" {
-		draft.setText(propertyOriginalSubscription, letter.from.subscription)
+	draft.readdress(to)
+	draft.deadLetter, draft.Expiration = true, 0
+	draft.setText(propertyDeadLetterReason, reason)
+	if subscription != "" {
+		draft.setText(propertyOriginalSubscription, subscription)
 	}
 	m := draft.Message()
 	if err := target.accepts(m); err != nil {
@@ -60,9 +70,15 @@ func (s *Session) moveDeadLetter(letter *deadLetter) error {
 	}
 	w.plan.atomic = true
 	w.put(m, target.target, true)
-	s.settle(letter.from, letter.entry)
-	s.broker.log.Debug("dead letter", "destination", letter.from.name.String(), "id", string(original.ID()), "reason", letter.reason)
+	b.log.Debug("dead letter", "destination", original.destination().String(), "id", string(original.ID()), "reason", reason)
 	return nil
+}
+
+// readdress makes the draft of a copy for another queue.
+func (d *Draft) readdress(to Destination) {
+	d.setText(propertyOriginalDestination, Destination{d.DestinationKind, string(d.DestinationName)}.String())
+	d.DestinationKind, d.DestinationName = to.Kind, []byte(to.Name)
+	d.schedule, d.series, d.origin = nil, nil, nil
 }
 
 func (d *Draft) setText(name, text string) {

@@ -15,6 +15,9 @@ func newDeclaredNames(options Options) *declaredNames {
 	d := &declaredNames{names: map[Destination]bool{}}
 	for _, declaration := range options.Declared {
 		d.add(declaration.Destination)
+		if _, topic, ok := declaration.subscription(); ok {
+			d.add(topic)
+		}
 		d.add(options.Rules.PolicyFor(declaration.Destination).DeadLetterOf(declaration.Destination))
 	}
 	for _, rule := range options.Rules {
@@ -31,7 +34,7 @@ func (d *declaredNames) add(name Destination) {
 }
 
 func (d *declaredNames) check(name Destination) error {
-	if d == nil || d.names[name] || slices.ContainsFunc(d.patterns, func(p Destination) bool { return p.Covers(name) }) {
+	if d == nil || name.Kind.IsTemporary() || d.names[name] || slices.ContainsFunc(d.patterns, func(p Destination) bool { return p.Covers(name) }) {
 		return nil
 	}
 	return errorOf(ErrNotFound, "%s is not declared, and auto_create is false", name)

@@ -17,8 +17,13 @@ const (
 	Queue Kind = 1
 	Topic Kind = 2
 	// Private is a queue of the gateway's own, which no client can name.
-	Private Kind = 3
+	Private   Kind = 3
+	TempQueue Kind = 4
+	TempTopic Kind = 5
 )
+
+// IsTemporary reports whether a destination of this kind ends with a connection.
+func (k Kind) IsTemporary() bool { return k == TempQueue || k == TempTopic }
 
 // Prefix is what precedes a name of this kind in the text form of a destination.
 func (k Kind) Prefix() string {
@@ -27,6 +32,10 @@ func (k Kind) Prefix() string {
 		return "/queue/"
 	case Topic:
 		return "/topic/"
+	case TempQueue:
+		return "/remote-temp-queue/"
+	case TempTopic:
+		return "/remote-temp-topic/"
 	default:
 		return "/private/"
 	}
@@ -64,7 +73,7 @@ func NewDestination(kind Kind, name string) (Destination, error) {
 		return Destination{}, err
 	}
 	if strings.Contains(name, ",") {
-		return Destination{}, errorOf(ErrInvalid, "destination name %.80q has a comma: composite destinations are not supported", name)
+		return Destination{}, errorOf(ErrInvalid, "destination name %.80q has a comma, which separates the parts of a composite destination", name)
 	}
 	if strings.Contains(wordSeparator+name, wordSeparator+anyRest+wordSeparator) {
 		return Destination{}, errorOf(ErrInvalid, "destination name %.80q has the wildcard > before its last word", name)

@@ -6,8 +6,8 @@
 //
 // Locks are taken in this order. The first five are held across calls to a backend:
 //
-//	journal.claiming, subscriptions.mu, followings.mu, Broker.changing, storedQueue.claiming,
-//	Broker.mu or topicTree.mu or following.mu, queue.mu, and then any other
+//	backlog.mu or journal.claiming, subscriptions.mu, followings.mu, Broker.changing, storedQueue.claiming,
+//	Broker.mu or topicTree.mu or following.mu, queue.mu, bundle.mu, and then any other
 //
 // Backend.Apply may be called under any of them, so a backend never calls back
 // from inside Apply.

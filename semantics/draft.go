@@ -46,8 +46,15 @@ type Draft struct {
 	// Nothing else reads it. It begins with a format version of that front end's.
 	Original []byte
 
+	// DedupeID and Repeat are for Send alone, and Unpack leaves them empty.
+	DedupeID []byte
+	Repeat   Repeat
+
 	deadLetter bool
 	schedule   []byte
+	series     []byte
+	// origin tells a topic's no-local subscribers who sent the message.
+	origin []byte
 }
 
 // Property is a named, typed value that an application attached (§3.5).
@@ -70,6 +77,8 @@ func (d *Draft) fields() [fieldCount]*[]byte {
 		fieldContentType:   &d.ContentType,
 		fieldSchedule:      &d.schedule,
 		fieldOriginal:      &d.Original,
+		fieldOrigin:        &d.origin,
+		fieldSeries:        &d.series,
 	}
 }
 
@@ -95,6 +104,7 @@ func (d *Draft) AppendHead(dst []byte) []byte {
 	if d.AmbiguousID {
 		flags |= flagAmbiguousID
 	}
+	start := len(dst)
 	dst = append(dst, headVersion, flags, d.Priority, byte(d.BodyKind), byte(d.DestinationKind))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(d.Body)))
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(d.Timestamp))
@@ -107,7 +117,11 @@ func (d *Draft) AppendHead(dst []byte) []byte {
 	}
 	dst = append(dst, fieldEnd)
 	for i := range d.Properties {
-		dst = appendProperty(dst, &d.Properties[i])
+		p := &d.Properties[i]
+		dst = appendProperty(dst, p)
+		if string(p.Name) == PropertyGroupID && (len(p.Value.Text) > 0 || !holdsText(p.Value.Kind) && p.Value.Kind != selector.Null) {
+			dst[start+atFlags] |= flagGrouped
+		}
 	}
 	return dst
 }

@@ -1,7 +1,6 @@
 package semantics
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -21,13 +20,16 @@ const (
 // before the stores are made and deleted after them, so a crash leaves no store
 // without its record.
 type subscriptionRecord struct {
-	Version  int    `json:"version"`
-	ClientID string `json:"client_id,omitempty"`
-	Name     string `json:"name"`
-	Topic    string `json:"topic"`
-	Selector string `json:"selector,omitempty"`
-	Shared   bool   `json:"shared,omitempty"`
-	Since    int64  `json:"since"`
+	Version   int    `json:"version"`
+	ClientID  string `json:"client_id,omitempty"`
+	Name      string `json:"name"`
+	Topic     string `json:"topic"`
+	Selector  string `json:"selector,omitempty"`
+	Shared    bool   `json:"shared,omitempty"`
+	NoLocal   bool   `json:"no_local,omitempty"`
+	Bound     bool   `json:"bound,omitempty"`
+	Since     int64  `json:"since"`
+	IdleSince int64  `json:"idle_since,omitempty"`
 }
 
 // label is plain enough for any backend, and the same on every gateway, so that the
@@ -39,6 +41,9 @@ func (k subscriptionKey) label() string {
 		}
 		return '-'
 	}, k.name)
+	if k.bound {
+		k.clientID = "\x00" // which no client id can be
+	}
 	hash := sha256.Sum256([]byte(k.clientID + "\x00" + k.name))
 	return fmt.Sprintf("%.40s.%x", readable, hash[:10])
 }
@@ -68,7 +73,12 @@ func (r *subscriptions) createDurable(sub *subscription) error {
 
 func (r *subscriptions) openDurable(sub *subscription, on *backend) (err error) {
 	b := r.broker
-	if sub.stored, err = b.openStoredQueue(on, sub.key.storeName(), sub.topic, sub.key.name); err != nil {
+	if sub.key.bound {
+		sub.stored, err = b.queue(Destination{Queue, sub.key.name}) // pinned for good
+	} else if sub.stored, err = b.openStoredQueue(on, sub.key.storeName(), sub.topic, sub.key.name); err == nil {
+		sub.stored.sole = !sub.shared
+	}
+	if err != nil {
 		return err
 	}
 	sub.pumps = nil
@@ -89,12 +99,18 @@ func (sub *subscription) stop(cause error) {
 	for _, p := range sub.pumps {
 		p.close()
 	}
-	sub.stored.close(cause)
+	if sub.expiry != nil {
+		sub.expiry.Stop()
+	}
+	if !sub.key.bound {
+		sub.stored.close(cause)
+	}
 }
 
 func (sub *subscription) save(on *backend) error {
 	value, err := json.Marshal(subscriptionRecord{
-		subscriptionVersion, sub.key.clientID, sub.key.name, sub.topic.Name, sub.filter.String(), sub.shared, sub.since,
+		Version: subscriptionVersion, ClientID: sub.key.clientID, Name: sub.key.name, Topic: sub.pattern().Name, Selector: sub.filter.String(),
+		Shared: sub.shared, NoLocal: sub.skipped != nil, Bound: sub.key.bound, Since: sub.since, IdleSince: sub.idleSince,
 	})
 	if err != nil {
 		return err
@@ -105,7 +121,7 @@ func (sub *subscription) save(on *backend) error {
 // erase deletes what is stored of a subscription that has stopped.
 func (sub *subscription) erase(on *backend) error {
 	var stores []*target
-	if sub.stored != nil {
+	if sub.stored != nil && !sub.key.bound {
 		stores = append(stores, sub.stored.target)
 	}
 	for _, p := range sub.pumps {
@@ -131,20 +147,23 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 	sub.stop(errSubscriptionEnded)
 	err := sub.erase(on)
 	if err != nil {
-		again := &subscription{key: sub.key, topic: sub.topic, filter: sub.filter, shared: sub.shared, since: sub.since}
-		return errors.Join(err, r.openDurable(again, on))
+		again := *sub
+		return errors.Join(err, r.openDurable(&again, on))
 	}
 	return nil
 }
 
 // start opens the stored and the declared subscriptions.
 func (r *subscriptions) start(declarations []Declaration) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	declared := map[subscriptionKey]*subscription{}
 	for _, d := range declarations {
-		if d.Subscription == "" {
+		key, topic, ok := d.subscription()
+		if !ok {
 			continue
 		}
-		sub := &subscription{key: d.key(), topic: d.Destination, shared: true, declared: true}
+		sub := &subscription{key: key, topic: topic, shared: true, declared: true}
 		if sub.filter, err = parseSelector(d.Selector); err != nil {
 			return fmt.Errorf("declared subscription %q: %w", d.Subscription, err)
 		}
@@ -195,19 +214,27 @@ func (r *subscriptions) loadOne(on *backend, value []byte, declared map[subscrip
 	if err != nil {
 		return err
 	}
-	key := subscriptionKey{record.ClientID, record.Name, true}
+	key := subscriptionKey{record.ClientID, record.Name, true, record.Bound}
 	if other := r.named[key]; other != nil {
 		return fmt.Errorf("durable subscription %q is on backend %s too", key.name, other.stored.backend.name)
 	}
 	r.broker.stamps.after(record.Since)
 	// An edited declaration changes what is collected from now on, and keeps the backlog.
-	sub := cmp.Or(declared[key], &subscription{key: key, topic: Destination{Topic, record.Topic}, filter: wanted, shared: record.Shared})
+	sub := declared[key]
+	if sub == nil {
+		sub = &subscription{key: key, filter: wanted, shared: record.Shared, idleSince: record.IdleSince}
+		sub.setPattern(Destination{Topic, record.Topic})
+		if record.NoLocal {
+			sub.skipped = markOf(record.ClientID)
+		}
+	}
 	sub.since = record.Since
 	if err := r.openDurable(sub, on); err != nil {
 		return err
 	}
 	sub.stored.inherit()
-	if sub.topic.Name != record.Topic || sub.filter.String() != record.Selector || sub.shared != record.Shared {
+	r.noteIdle(sub)
+	if sub.idleSince == 0 && record.IdleSince != 0 || sub.pattern().Name != record.Topic || sub.filter.String() != record.Selector || sub.shared != record.Shared {
 		return sub.save(on)
 	}
 	return nil

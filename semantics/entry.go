@@ -7,6 +7,8 @@ const (
 	ready entryState = iota
 	// resting: waiting for the time of its next delivery.
 	resting
+	// reserved: waiting for its group's consumer, or for its group to be free.
+	reserved
 	// taken: with a consumer, in a transaction, or on its way out of the store.
 	taken
 	// gone: no longer the queue's. Lanes drop such entries as they meet them.
@@ -24,6 +26,32 @@ type entry struct {
 	// it. A ready entry with none leaves memory, and stays in the store.
 	holders int32
 	state   entryState
+	// group is set while the entry counts among that group's members.
+	group *group
+}
+
+// rank is the entry's place in the order of delivery.
+func (e *entry) rank() rank { return rank{-int64(e.message.Priority()), int64(e.handle.Position)} }
+
+// take ends an entry's wait.
+func (q *queue) take(e *entry) {
+	switch e.state {
+	case taken, gone:
+		return
+	case resting:
+		if q.resting.count--; e.group != nil {
+			e.group.resting--
+		}
+	case reserved:
+		q.groups.reserved--
+		fallthrough
+	case ready:
+		if q.buffer != nil {
+			q.buffer.waiting -= e.message.footprint()
+			q.buffer.count--
+		}
+	}
+	e.state = taken
 }
 
 // smallBody is a size that costs less to keep than to load again.
@@ -37,12 +65,7 @@ func (q *queue) hold(bytes int64) {
 		memory.buffered.Add(bytes)
 		return
 	}
-	memory.cached.Add(bytes)
-	if before == 0 && q.held > 0 {
-		memory.cachingQueues.Add(1)
-	} else if before > 0 && q.held == 0 {
-		memory.cachingQueues.Add(-1)
-	}
+	memory.cached.change(before, q.held)
 }
 
 func (q *queue) setCost(e *entry, cost int64) {
@@ -57,7 +80,7 @@ func (q *queue) setCost(e *entry, cost int64) {
 func (q *queue) admit(stored *Entry, shared bool) *entry {
 	m, memory := stored.Message, q.broker.memory
 	switch size := m.footprint(); {
-	case len(m.body) > smallBody && (q.held+size > memory.bodyShare/2 || memory.cached.Load()+size > memory.bodyShare):
+	case len(m.body) > smallBody && (q.held+size > memory.bodyShare/2 || memory.cached.total.Load()+size > memory.bodyShare):
 		m = m.withoutBody()
 	case shared:
 		m = m.detached()
@@ -118,5 +141,6 @@ func (q *queue) forget(e *entry) {
 // settled forgets an entry whose acknowledgement is stored.
 func (q *queue) settled(e *entry) {
 	e.state = gone
+	q.leaveGroup(e)
 	q.forget(e)
 }

@@ -31,15 +31,13 @@ func (q *queue) feed() {
 // hindmost, which so catches up with the others and shares their reads. The rest go to
 // the lane that has waited longest, so that new lanes cannot starve old ones.
 func (q *queue) hungryLane() (chosen *lane) {
-	if q.ended != nil || q.feeder.pausedUntil != 0 {
+	if q.ended != nil || q.feeder.pausedUntil != 0 || q.expiry.backedUp() {
 		return nil
 	}
-	if !q.expiry.backedUp() {
-		chosen = q.expiry.sweep
-	}
+	chosen = q.expiry.sweep
 	hindmost := q.feeder.reads%2 == 0
 	for _, l := range q.lanes {
-		if !l.unread || l.consumers == 0 || !q.hasRoom(l) {
+		if !l.unread && l.endWanted == 0 && l.browse == nil || l.consumers == 0 || !q.hasRoom(l) {
 			continue
 		}
 		if chosen == nil || hindmost && l.next < chosen.next || !hindmost && l.lastRead < chosen.lastRead {

@@ -30,6 +30,7 @@ const (
 	flagDeadLetter      = 1 << 1
 	flagAudienceWhenDue = 1 << 2
 	flagAmbiguousID     = 1 << 3
+	flagGrouped         = 1 << 4
 )
 
 // Tags of the variable-length headers, which follow the fixed part.
@@ -43,7 +44,9 @@ const (
 	fieldContentType   = 6
 	fieldSchedule      = 7
 	fieldOriginal      = 8
-	fieldCount         = 9
+	fieldOrigin        = 9
+	fieldSeries        = 10
+	fieldCount         = 11
 )
 
 var errDamagedHead = errors.New("the head of a stored message is damaged")

@@ -14,16 +14,19 @@ const (
 	opSend = 1 // followed by a head and a body
 	opCopy = 2 // of the last message
 	opAck  = 3 // followed by a message id
+	// opRecord has a record's key in place of a store's name, and is followed by its value.
+	opRecord = 4
 )
 
 var errDamagedJournal = errors.New("a journal entry is damaged")
 
-// journalOp sends message to a store or, if that is nil, acknowledges id there.
+// journalOp has one of: a message to send to a store, an id to acknowledge there, and a record's value.
 type journalOp struct {
 	backend string
 	store   Destination
 	message *Message
 	id      []byte
+	value   []byte
 }
 
 func appendOp(dst []byte, op byte, t *target) []byte {
@@ -42,6 +45,9 @@ func encodeJournalEntry(p *plan, settled []settlement) []byte {
 				out = appendOp(out, opCopy, t)
 			}
 			targets = targets[len(send.To):]
+		}
+		for _, record := range p.parts[i].batch.Records {
+			out = sized.Append(appendOp(out, opRecord, &target{backend: p.parts[i].backend, name: Destination{Name: record.Key}}), record.Value)
 		}
 	}
 	forEachQueue(settled, func(q *queue, e *entry) {
@@ -73,6 +79,8 @@ func decodeJournalEntry(entry []byte) (ops []journalOp, err error) {
 		switch {
 		case code == opAck:
 			op.id, rest = sized.Cut(rest)
+		case code == opRecord:
+			op.value, rest = sized.Cut(rest)
 		case code == opCopy && last != nil:
 			op.message = last
 		case code == opSend:

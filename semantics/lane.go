@@ -28,11 +28,17 @@ type lane struct {
 	filter    *filter
 	consumers int
 	idleSince int64
+	// private says that the lane is one consumer's, and ends with it.
+	private bool
+	// browse is nil unless that consumer is a browser.
+	browse *browse
 
 	// next is the first position that the lane has not seen.
 	next Position
 	// unread says that the store may have more; behind, that it had a backlog.
 	unread, behind bool
+	// endWanted, unless 0, is the first read that may find the store's end for a drain.
+	endWanted int
 	// scanning is set while the lane is shown messages; lastRead is when one was last read for it.
 	scanning bool
 	lastRead int
@@ -48,8 +54,14 @@ type lane struct {
 
 func (l *lane) size() int { return len(l.window) + len(l.ahead) }
 
-func (l *lane) addToWindow(e *entry) {
-	l.window.push(rank{-int64(e.message.Priority()), int64(e.handle.Position)}, e)
+func (l *lane) addToWindow(e *entry) { l.window.push(e.rank(), e) }
+
+func (l *lane) pop() *entry {
+	e := l.window.pop()
+	if l.size() == 0 {
+		l.misses = 0
+	}
+	return e
 }
 
 // enqueue adds an entry that follows all those in the lane.
@@ -64,52 +76,34 @@ func (q *queue) enqueue(l *lane, e *entry) {
 
 // offer puts an entry back in its place, in each lane that has passed that place.
 func (q *queue) offer(e *entry) {
+	q.take(e)
 	e.state = ready
 	if q.buffer != nil {
 		q.buffer.waiting += e.message.footprint()
+		q.buffer.count++
 	}
 	for _, l := range q.lanesWanting(e.message, q.lanes) {
-		if e.handle.Position < l.next {
+		if e.handle.Position < l.next && l.browse == nil {
 			e.holders++
 			l.addToWindow(e)
 		}
 	}
+	q.leaveGroup(e)
 	q.evictIfUnwanted(e)
 }
 
-// takeFrom returns the lane's next message, or nil if it has none to give now.
-func (q *queue) takeFrom(l *lane, now int64) *entry {
-	for {
-		q.topUp(l)
-		// On a backlog the window fills first, or a high priority would not overtake.
-		filling := l.behind && len(l.window)+l.misses < q.policy.PriorityWindow && q.hasRoom(l)
-		if len(l.window) == 0 || filling {
-			return nil
-		}
-		e := l.window.pop()
-		if l.size() == 0 {
-			l.misses = 0
-		}
-		if e.holders--; e.state != ready {
-			continue
-		}
-		if q.buffer != nil {
-			q.buffer.waiting -= e.message.footprint()
-		}
-		if e.message.expired(now) {
-			q.expire(e)
-			continue
-		}
-		e.state = taken
-		return e
-	}
+// filling reports whether a lane's window must fill before it gives a message. On a
+// backlog it must, or a high priority would not overtake.
+func (q *queue) filling(l *lane) bool {
+	q.topUp(l)
+	return l.behind && len(l.window) > 0 && len(l.window)+l.misses < q.policy.PriorityWindow && q.hasRoom(l)
 }
 
 func (q *queue) topUp(l *lane) {
 	for len(l.ahead) > 0 && len(l.window) < q.policy.PriorityWindow {
 		e := l.ahead[0]
 		l.ahead[0], l.ahead = nil, l.ahead[1:]
-		if e.state == ready {
+		if l.wants(e) {
 			l.addToWindow(e)
 		} else {
 			e.holders--
@@ -117,34 +111,65 @@ func (q *queue) topUp(l *lane) {
 	}
 }
 
+// wants reports whether the lane has a use for an entry in its present state.
+func (l *lane) wants(e *entry) bool { return e.state == ready || l.browse != nil && e.state < taken }
+
 // hasRoom reports whether the lane may take more from the store.
 func (q *queue) hasRoom(l *lane) bool {
-	size := l.size()
-	if size >= shortLane && q.broker.memory.cacheIsShort(q.held) {
+	size, aside := l.size(), 0
+	switch {
+	case l.browse == nil:
+		if aside = q.groups.reserved; aside >= maxReserved || q.resting.count >= maxResting {
+			return false
+		}
+	case l.browse.finished:
 		return false
 	}
-	return size < q.policy.PriorityWindow+readAhead && q.resting.count < maxResting
+	return size < q.policy.PriorityWindow+readAhead && (size+aside < shortLane || !q.broker.memory.cacheIsShort(q.held))
 }
 
 func (q *queue) laneFor(wanted *filter) *lane {
 	for _, l := range q.lanes {
-		if l.filter.String() == wanted.String() {
+		if !l.private && l.filter.String() == wanted.String() {
 			return l
 		}
 	}
-	l := q.newLane(wanted)
-	q.lanes = append(q.lanes, l)
+	return q.addLane(wanted, false)
+}
+
+func (q *queue) addLane(wanted *filter, private bool) *lane {
+	var l *lane
+	if q.buffer != nil {
+		l = q.newBufferedLane(wanted)
+	} else {
+		l = q.newLane(wanted)
+	}
+	l.private, q.lanes = private, append(q.lanes, l)
 	q.laneIndex.Add(wanted, l)
 	return l
 }
 
-func (q *queue) newLane(wanted *filter) *lane {
-	return &lane{filter: wanted, unread: true, behind: true, doomedGeneration: q.stored.doomed.generation.Load()}
+func (q *queue) enterLane(c *Consumer, l *lane) {
+	c.lane = l
+	if l.consumers++; l.consumers == 1 && q.buffer == nil {
+		// Its window may lack messages that are confirmed, and of which no one has heard yet.
+		l.unread, l.behind = true, true
+	}
 }
 
-func (q *queue) idleLane(l *lane) {
-	l.idleSince = nowMillis()
-	q.dropIdleLanes(l.idleSince)
+func (q *queue) leaveLane(l *lane) {
+	switch l.consumers--; {
+	case l.consumers > 0 || q.ended != nil:
+	case q.buffer == nil && !l.private:
+		l.idleSince = nowMillis()
+		q.dropIdleLanes(l.idleSince)
+	case q.buffer == nil || l != q.lanes[0]:
+		q.dropLane(l)
+	}
+}
+
+func (q *queue) newLane(wanted *filter) *lane {
+	return &lane{filter: wanted, unread: true, behind: true, doomedGeneration: q.stored.doomed.generation.Load()}
 }
 
 func (q *queue) dropIdleLanes(now int64) {
@@ -158,7 +183,7 @@ func (q *queue) dropIdleLanes(now int64) {
 	memory := q.broker.memory
 	for newer, l := range idle {
 		// Queues that have consumers come first when memory is short.
-		crowding := l.size() > shortLane && memory.cached.Load() > memory.bodyShare/2
+		crowding := l.size() > shortLane && memory.cached.total.Load() > memory.bodyShare/2
 		if dropAt := l.idleSince + idleLaneMillis; dropAt > now && newer < maxIdleLanes && !crowding {
 			q.wakeAt(dropAt)
 		} else {
@@ -170,6 +195,10 @@ func (q *queue) dropIdleLanes(now int64) {
 func (q *queue) dropLane(l *lane) {
 	q.lanes = slices.DeleteFunc(q.lanes, func(other *lane) bool { return other == l })
 	q.laneIndex.Remove(l.filter, l)
+	q.unholdAll(l)
+}
+
+func (q *queue) unholdAll(l *lane) {
 	for _, slot := range l.window {
 		q.unhold(slot.value)
 	}

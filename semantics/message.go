@@ -72,6 +72,7 @@ func (m *Message) ID() []byte { return m.field(fieldID) }
 func (m *Message) isDeadLetter() bool    { return m.head[atFlags]&flagDeadLetter != 0 }
 func (m *Message) audienceWhenDue() bool { return m.head[atFlags]&flagAudienceWhenDue != 0 }
 func (m *Message) hasAmbiguousID() bool  { return m.head[atFlags]&flagAmbiguousID != 0 }
+func (m *Message) grouped() bool         { return m.head[atFlags]&flagGrouped != 0 }
 func (m *Message) deliveryTime() int64   { return m.timeAt(atDeliveryTime) }
 
 func (m *Message) timeAt(offset int) int64 {

@@ -47,15 +47,17 @@ func NeedsOf(options Options, backend string, kinds map[string]BackendKind) Need
 	}
 	for _, declared := range options.Declared {
 		use(declared.Destination)
-		if declared.Subscription == "" {
+		key, topic, ok := declared.subscription()
+		if !ok {
 			continue
 		}
-		key := declared.key()
-		if placed.backendOf(declared.Destination) == backend {
+		if key.bound {
+			add(topic)
+		} else if placed.backendOf(topic) == backend {
 			needs.Stores = append(needs.Stores, key.storeName())
 		}
-		if kinds[backend].Topics && slices.Contains(placed.backendsUnder(declared.Destination), backend) {
-			needs.Collections = append(needs.Collections, Collection{key.feedName(), declared.Destination})
+		if kinds[backend].Topics && slices.Contains(placed.backendsUnder(topic), backend) {
+			needs.Collections = append(needs.Collections, Collection{key.feedName(), topic})
 		}
 	}
 	for _, rule := range options.Rules {

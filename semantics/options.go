@@ -26,7 +26,13 @@ type Declaration struct {
 	Selector     string
 }
 
-func (d Declaration) key() subscriptionKey { return subscriptionKey{"", d.Subscription, true} }
+// subscription returns the one that the declaration makes, if any.
+func (d Declaration) subscription() (key subscriptionKey, topic Destination, ok bool) {
+	if queue, topic, virtual := virtualTopicOf(d.Destination); virtual {
+		return bindingKey(queue), topic, true
+	}
+	return subscriptionKey{name: d.Subscription, durable: true}, d.Destination, d.Subscription != ""
+}
 
 // Limits bound what clients can make the gateway hold.
 type Limits struct {

@@ -12,15 +12,20 @@ const (
 	receiptOverhead   = 96
 )
 
-// Event is a delivery or, if Consumer is nil, a receipt.
+// Event is a delivery, unless it is Exhausted or, with no Consumer, a receipt.
 type Event struct {
 	Consumer *Consumer
 	// Tag names the delivery among those of its consumer.
 	Tag uint64
 	// Count is JMSXDeliveryCount (§3.5.11).
-	Count   uint32
-	Receipt []byte
+	Count uint32
+	// Exhausted ends a drain or a browse. Its Tag is that of the Grant, and the next delivery
+	// has the tag after the last delivery's.
+	Exhausted bool
+	Receipt   []byte
 
+	// part is the Consumer, or that part of it which made the delivery.
+	part    *Consumer
 	message *Message
 	entry   *entry
 }
@@ -32,7 +37,7 @@ func (e *Event) Message() (*Message, bool) {
 	if c.unreadable {
 		return nil, false
 	}
-	m, err := whole(e.message, c.queue.source, e.entry.handle)
+	m, err := whole(e.message, e.part.queue.source, e.entry.handle)
 	if err == nil {
 		return m, true
 	}
@@ -88,11 +93,13 @@ func (o *Outbox) Take() ([]Event, *Ending) {
 	o.events, o.spare = emptied(o.spare), all
 	events := all[:0]
 	for i := range all {
-		if c := all[i].Consumer; c != nil {
-			if c.recalled {
+		if c := all[i].part; c != nil {
+			if c.recalled || all[i].Consumer.recalled {
 				continue
 			}
-			c.shownTag = all[i].Tag
+			if !all[i].Exhausted {
+				c.shownTag = all[i].Tag
+			}
 		}
 		events = append(events, all[i])
 	}
@@ -104,12 +111,12 @@ func (o *Outbox) Take() ([]Event, *Ending) {
 // Sent reports that the client has been sent some taken events, in order.
 func (o *Outbox) Sent(events []Event) {
 	for len(events) > 0 {
-		c, run := events[0].Consumer, 1
-		for run < len(events) && events[run].Consumer == c {
+		first, run := &events[0], 1
+		for first.message != nil && run < len(events) && events[run].part == first.part && !events[run].Exhausted {
 			run++
 		}
-		if c != nil && !c.unreadable {
-			c.sent(events[:run])
+		if first.message != nil && !first.Consumer.unreadable {
+			first.part.sent(events[:run])
 		}
 		events = events[run:]
 	}

@@ -116,8 +116,16 @@ func (p *pipeline) finish(committed bool, err error) {
 	p.merged.reset()
 	untried := p.failure != nil
 	for _, w := range p.current {
+		refused := untried || errors.Is(err, ErrRefused)
+		for _, claim := range w.claims {
+			if committed || refused {
+				p.broker.duplicates.conclude(claim, committed)
+			} else {
+				go p.broker.duplicates.resolve(claim, p.broker.stop)
+			}
+		}
 		if !committed {
-			if untried || errors.Is(err, ErrRefused) {
+			if refused {
 				unsettle(w.settled)
 			} else if len(w.settled) > 0 {
 				go resolve(slices.Clone(w.settled))
@@ -147,6 +155,9 @@ func (p *pipeline) finish(committed bool, err error) {
 			c.start()
 		}
 		forEachQueue(w.settled, (*queue).settled)
+		for _, request := range w.draining {
+			request.start()
+		}
 	}
 }
 

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/singleflight"
 )
 
 // backend is a Backend with what the broker keeps on it.
@@ -16,6 +19,9 @@ type backend struct {
 	scheduler *scheduler
 	// journal is nil where every transaction is one atomic batch.
 	journal *journal
+
+	loading   singleflight.Group
+	idsLoaded atomic.Bool
 }
 
 // target is a store that messages can be sent to.
@@ -71,7 +77,7 @@ func (b *Broker) backendOf(d Destination) *backend { return b.backends[b.placeme
 // topicBackendsUnder are the backends whose own topics a subscription must follow.
 func (b *Broker) topicBackendsUnder(pattern Destination) (found []*backend) {
 	for _, name := range b.backendsUnder(pattern) {
-		if on := b.backends[name]; on.topics != nil {
+		if on := b.backends[name]; on.topics != nil && pattern.Kind == Topic {
 			found = append(found, on)
 		}
 	}

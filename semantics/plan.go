@@ -62,6 +62,7 @@ func (p *plan) merge(later *plan) {
 		into.targets = append(into.targets, from.targets...)
 		into.batch.Sends = append(into.batch.Sends, from.batch.Sends...)
 		into.batch.Acks = append(into.batch.Acks, from.batch.Acks...)
+		into.batch.Records = append(into.batch.Records, from.batch.Records...)
 		into.batch.Sync = into.batch.Sync || from.batch.Sync
 		into.batch.SyncAcks = into.batch.SyncAcks || from.batch.SyncAcks
 	}
@@ -107,9 +108,27 @@ func (p *plan) apply() error {
 	if len(p.parts) == 1 {
 		return p.parts[0].backend.applyNow(p.soleBatch())
 	}
-	err := p.applyEach(func(b *Batch) Batch { return Batch{Sends: b.Sends, Records: b.Records, Sync: b.Sync, Atomic: p.atomic} })
+	senders := 0
+	for i := range p.parts {
+		senders += min(len(p.parts[i].batch.Sends), 1)
+	}
+	// A duplicate id must not be stored before its message, which may be on another backend.
+	recordsFirst := func(b *Batch) bool { return senders == 1 && len(b.Sends) > 0 }
+	err := p.applyEach(func(b *Batch) Batch {
+		first := Batch{Sends: b.Sends, Sync: b.Sync, Atomic: p.atomic}
+		if recordsFirst(b) {
+			first.Records = b.Records
+		}
+		return first
+	})
 	if err == nil {
-		err = p.applyEach(func(b *Batch) Batch { return Batch{Acks: b.Acks, SyncAcks: b.SyncAcks} })
+		err = p.applyEach(func(b *Batch) Batch {
+			second := Batch{Acks: b.Acks, SyncAcks: b.SyncAcks}
+			if !recordsFirst(b) && len(b.Records) > 0 {
+				second.Records, second.Sync = b.Records, true
+			}
+			return second
+		})
 	}
 	return err
 }

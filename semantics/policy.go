@@ -48,6 +48,9 @@ func (p Policy) DeadLetterOf(source Destination) Destination {
 	if p.DeadLetter != (Destination{}) {
 		return p.DeadLetter
 	}
+	if source.Kind.IsTemporary() {
+		source.Name = "temporary" // a queue for each would never be found
+	}
 	return Destination{Queue, deadLetterPrefix + source.Name}
 }
 

@@ -48,12 +48,12 @@ func (p *pump) step(now int64) (next int64, err error) {
 func (p *pump) copy(w *work, feed Source, entry *Entry) error {
 	w.plan.ack(p.feed.backend, feed, entry.Handle)
 	w.bytes += answerOverhead
-	if !p.sub.predates(entry.Message) || !p.sub.filter.Matches(entry.Message) {
+	if !p.sub.takes(entry.Message) || !p.sub.filter.Matches(entry.Message) {
 		return nil
 	}
 	m, err := whole(entry.Message, feed, entry.Handle)
 	if err == nil {
-		w.put(m, p.sub.stored.target, true)
+		w.put(p.sub.copyOf(m), p.sub.stored.target, true)
 	}
 	return err
 }

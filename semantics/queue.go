@@ -19,18 +19,25 @@ type queue struct {
 	subscription string
 	policy       Policy
 	// A queue has either a claim on a store or, for a non-durable subscription, a buffer.
-	stored  *storedQueue
-	source  Source
-	buffer  *buffer
+	stored *storedQueue
+	source Source
+	buffer *buffer
+	// sole says that there is never more than one consumer.
+	sole    bool
 	closing sync.Once
 
 	mu        sync.Mutex
 	consumers []*Consumer
 	turn      int
 	active    []*Consumer
-	lanes     []*lane
-	laneIndex selector.Index[*lane]
-	scan      scan
+	// exclusive is the one of exclusives, which are in order of age, that gets all messages.
+	exclusive  *Consumer
+	exclusives []*Consumer
+	draining   []*Consumer
+	groups     groups
+	lanes      []*lane
+	laneIndex  selector.Index[*lane]
+	scan       scan
 	// entries has each stored message that is in memory. A Read may return any of
 	// them again, and this is what is true of them.
 	entries map[Position]*entry
@@ -48,20 +55,28 @@ type queue struct {
 	ended error
 }
 
-func (q *queue) attach(c *Consumer, wanted *filter) error {
+// attach adds a consumer or, if showing is set, a browser.
+func (q *queue) attach(c *Consumer, wanted *filter, showing *browse) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.ended != nil {
 		return q.ended
 	}
-	c.queue, c.lane = q, q.laneFor(wanted)
-	if c.lane.consumers++; c.lane.consumers == 1 && q.buffer == nil {
-		// Its window may lack messages that are confirmed, and of which no one has heard yet.
-		c.lane.unread, c.lane.behind = true, true
+	if c.queue = q; showing != nil || c.ownIDs != nil {
+		q.enterLane(c, q.addLane(wanted, true))
+		c.lane.browse = showing
+	} else {
+		q.enterLane(c, q.laneFor(wanted))
 	}
 	c.index = len(q.consumers)
 	q.consumers = append(q.consumers, c)
-	q.feed()
+	if c.exclusive {
+		q.exclusives = append(q.exclusives, c)
+		q.electExclusive()
+	}
+	if q.buffer == nil {
+		q.feed()
+	}
 	return nil
 }
 
@@ -70,9 +85,17 @@ func (q *queue) detach(c *Consumer) {
 	q.consumers[c.index] = q.consumers[last]
 	q.consumers[c.index].index = c.index
 	q.consumers = slices.Delete(q.consumers, last, last+1)
-	if c.lane.consumers--; c.lane.consumers == 0 && q.buffer == nil {
-		q.idleLane(c.lane)
-		q.noteIdle(c.lane.idleSince)
+	q.stopDrain(c)
+	q.vacate(c)
+	if c.exclusive {
+		q.exclusives = slices.DeleteFunc(q.exclusives, func(other *Consumer) bool { return other == c })
+		q.electExclusive()
+	}
+	if q.leaveLane(c.lane); len(q.consumers) > 0 {
+		return
+	}
+	if q.forgetGroups(); q.buffer == nil {
+		q.noteIdle(nowMillis())
 	}
 }
 
@@ -89,40 +112,6 @@ func (q *queue) advance() {
 	}
 	q.applyChanges()
 	q.feed()
-}
-
-// dispatch deals waiting messages to the consumers that have credit, in turn.
-func (q *queue) dispatch() (delivered bool) {
-	active := q.active[:0]
-	first := min(q.turn, len(q.consumers))
-	for _, part := range [2][]*Consumer{q.consumers[first:], q.consumers[:first]} {
-		for _, c := range part {
-			if c.lane.size() > 0 && c.hasCredit() {
-				active = append(active, c)
-			}
-		}
-	}
-	if q.active = active; len(active) == 0 {
-		return false
-	}
-	now := nowMillis()
-	for len(active) > 0 {
-		still := active[:0]
-		for _, c := range active {
-			if e := q.takeFrom(c.lane, now); e != nil {
-				c.stage(e)
-				q.turn, delivered = c.index+1, true
-				if c.hasCredit() {
-					still = append(still, c)
-					continue
-				}
-			}
-			c.handOver()
-		}
-		active = still
-	}
-	clear(q.active)
-	return delivered
 }
 
 // wakeAt has ring called at that time, or before.
@@ -203,6 +192,7 @@ func (q *queue) end(cause error) {
 	}
 	q.lanes, q.laneIndex, q.entries, q.resting = nil, selector.Index[*lane]{}, nil, restingEntries{}
 	q.hold(-q.held)
+	q.forgetGroups()
 	if q.buffer != nil {
 		q.buffer.setFull(false)
 	}

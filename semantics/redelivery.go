@@ -37,17 +37,21 @@ func (q *queue) giveBack(e *entry, now int64) {
 	}
 }
 
+func (q *queue) policyOf(m *Message) Policy {
+	if q.name.Kind == Topic {
+		// A subscription's pattern may span several rules.
+		return q.broker.rules.PolicyFor(m.destination())
+	}
+	return q.policy
+}
+
 // fail counts a failed delivery, and returns the message to the queue. If it is
 // to be a dead letter instead, fail returns that, for the caller to move.
 func (q *queue) fail(e *entry, giveUp bool, now int64) *deadLetter {
 	if q.ended != nil {
 		return nil
 	}
-	policy, m := q.policy, e.message
-	if q.name.Kind == Topic {
-		// A subscription's pattern may span several rules.
-		policy = q.broker.rules.PolicyFor(m.destination())
-	}
+	policy, m := q.policyOf(e.message), e.message
 	e.attempts.Failures++
 	if !m.isDeadLetter() && !m.expired(now) {
 		to := policy.DeadLetterOf(m.destination())
@@ -68,7 +72,9 @@ func (q *queue) fail(e *entry, giveUp bool, now int64) *deadLetter {
 }
 
 func (q *queue) rest(e *entry) {
-	e.state = resting
+	if e.state = resting; e.message.grouped() {
+		q.holdGroupBack(e)
+	}
 	if q.held > q.broker.memory.bodyShare/4 {
 		q.shedBody(e, smallBody)
 	}
@@ -85,7 +91,6 @@ func (q *queue) wakeResting(now int64) {
 			return
 		}
 		if e := r.byTime.pop(); e.state == resting && e.attempts.RetryAt == at {
-			r.count--
 			q.offer(e)
 		}
 	}

@@ -47,10 +47,29 @@ func (s *scheduler) releaseSuspect(to Destination, due []parked, now int64) erro
 }
 
 func (s *scheduler) deliver(w *work, m *Message) error {
-	if err := w.route.lead(s.broker, w, m); err != nil {
+	now := nowMillis()
+	err := w.route.lead(s.broker, w, m)
+	if errors.Is(err, ErrEnded) {
+		return nil // a temporary destination's messages end with it
+	} else if err != nil {
 		return errorOf(ErrRefused, "%w", err)
 	}
-	w.forward(s.broker, &w.route, m, true)
+	if m.repeats() {
+		var rest *Message
+		if m, rest = splitSeries(m, now); rest != nil {
+			s.climb(w, rest, now, rest.deliveryTime())
+		}
+	}
+	if !m.expired(now) {
+		w.forward(s.broker, &w.route, m, true)
+		return nil
+	}
+	w.expired++
+	if policy := s.broker.rules.PolicyFor(w.route.to); policy.DeadLetterExpired {
+		if err := s.broker.sendDeadLetter(w, m, policy.DeadLetterOf(w.route.to), expiredReason, ""); err != nil {
+			return errorOf(ErrRefused, "%w", err)
+		}
+	}
 	return nil
 }
 
@@ -67,11 +86,10 @@ func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message
 	}
 	w := newWork()
 	defer w.recycle()
-	var expired int64
 	for _, p := range moving {
 		w.plan.ack(p.rung.backend, p.source, p.handle)
-		if p.message.expired(now) {
-			expired++
+		if m := p.message; m.expired(now) && !m.repeats() && !s.broker.rules.PolicyFor(m.destination()).DeadLetterExpired {
+			w.expired++
 			continue
 		}
 		m, err := whole(p.message, p.source, p.handle)
@@ -85,7 +103,7 @@ func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message
 	if err := w.applyNow(); err != nil {
 		return err
 	}
-	s.broker.expired.Add(expired)
+	s.broker.expired.Add(w.expired)
 	// One slow subscriber should not make every delayed message late.
 	w.fanout.awaitRoom(func() bool { return true })
 	return nil

@@ -38,6 +38,10 @@ func (b *Broker) prepareReplay(id string, entry []byte) (*replay, error) {
 		if on == nil {
 			return nil, fmt.Errorf("an unfinished transaction needs backend %s, which the config no longer has", key.backend)
 		}
+		if value := ops[0].value; value != nil {
+			r.steps = append(r.steps, replayStep{on, Batch{Records: []Record{{key.store.Name, value}}, Sync: true}})
+			continue
+		}
 		t, err := b.targetNamed(on, key.store)
 		if err != nil {
 			return nil, err

@@ -66,6 +66,12 @@ func (q *queue) absorbPage(reader *lane, from Position, page Page, stale bool, n
 		if !page.More {
 			q.forgetDoomed(l)
 		}
+		if !page.More && q.feeder.reads >= l.endWanted {
+			l.endWanted = 0
+		}
+		if l.browse != nil && l == reader {
+			l.browse.passed(page.Entries, page.More)
+		}
 	}
 	q.scan.lanes = emptied(q.scan.lanes)
 	if swept {
@@ -128,7 +134,7 @@ func (q *queue) place(stored *Entry, e *entry, shared bool, now int64) {
 				q.rest(e)
 			}
 		}
-		if e.state == ready {
+		if l.wants(e) {
 			q.enqueue(l, e)
 		}
 	}

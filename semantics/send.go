@@ -1,56 +1,9 @@
 package semantics
 
-import "math"
-
-// route is where the messages for one destination go. It pins a queue until work.release.
-type route struct {
-	to      Destination
-	name    []byte
-	backend *backend
-	// target is nil for a topic that only the gateway knows.
-	target *target
-}
-
-func (b *Broker) routeTo(to Destination) (r route, err error) {
-	r = route{to: to, name: []byte(to.Name)}
-	if to.Kind == Queue {
-		q, err := b.queue(to)
-		if err != nil {
-			return route{}, err
-		}
-		r.backend, r.target = q.backend, q.target
-	} else if r.backend = b.backendOf(to); r.backend.topics != nil {
-		if r.target, err = r.backend.declare(to); err != nil {
-			return route{}, err
-		}
-	}
-	return r, nil
-}
-
-func (r *route) queue() *storedQueue {
-	if r.target == nil {
-		return nil
-	}
-	return r.target.queue
-}
-
-// lead makes r the route of m, and checks that m can take it.
-func (r *route) lead(b *Broker, w *work, m *Message) (err error) {
-	if to := m.destination(); r.backend == nil || r.to != to {
-		w.release(r)
-		if *r, err = b.routeTo(to); err != nil {
-			return err
-		}
-	}
-	return r.accepts(m)
-}
-
-func (r *route) accepts(m *Message) error {
-	if r.target == nil {
-		return nil
-	}
-	return r.target.accepts(m)
-}
+import (
+	"cmp"
+	"math"
+)
 
 // DeliveryTimeAfter returns the first millisecond that is certainly delay
 // milliseconds after now, which may be up to a millisecond old.
@@ -73,7 +26,7 @@ func (s *Session) Send(to Destination, draft *Draft, tx *Transaction) error {
 	if draft.Priority > MaxPriority {
 		return errorOf(ErrInvalid, "priority %d is not between 0 and %d", draft.Priority, MaxPriority)
 	}
-	if err := s.aimAt(to); err != nil {
+	if err := cmp.Or(draft.Repeat.check(), s.aimAt(to)); err != nil {
 		return err
 	}
 	m := s.complete(draft)
@@ -81,14 +34,63 @@ func (s *Session) Send(to Destination, draft *Draft, tx *Transaction) error {
 	if err == nil && draft.schedule != nil {
 		err = s.route.backend.scheduler.rungs[0].accepts(m)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	var id digest
+	if len(draft.DedupeID) > 0 {
+		id = digestOf(to, draft.DedupeID)
+	}
+	if err := s.makeRoom(m, tx); err != nil {
+		if s.broker.duplicates.isStored(s.route.backend, id) {
+			return nil
+		}
+		return err
+	}
+	switch {
 	case tx != nil:
-		return tx.addSend(s.route, m)
+		return tx.addSend(heldSend{s.route, m, id})
+	case id != digest{}:
+		sends := []heldSend{{s.route, m, id}}
+		if err := s.dropDuplicates(sends); err != nil {
+			return err
+		}
+		m = sends[0].message
 	}
 	s.launch(&s.route, m)
 	return nil
+}
+
+// SendAll sends a message to each part of a composite destination, under one id. If one
+// part refuses it, none gets it, or tx must not be committed.
+func (s *Session) SendAll(to []Destination, draft *Draft, tx *Transaction) (err error) {
+	if len(to) == 1 {
+		return s.Send(to[0], draft, tx)
+	}
+	together := cmp.Or(tx, &Transaction{session: s})
+	if draft.ID == nil {
+		draft.ID = s.ids.next()
+	}
+	for i := 0; i < len(to) && err == nil; i++ {
+		part := *draft
+		err = s.Send(to[i], &part, together)
+	}
+	if tx == nil && err == nil {
+		err = s.commit(together)
+	}
+	if tx == nil && err != nil {
+		s.Abort(together)
+	}
+	return err
+}
+
+// CheckTarget says why nothing could be sent to a destination, which it makes if need be.
+func (s *Session) CheckTarget(to Destination) error {
+	if to.Kind.IsTemporary() {
+		_, err := s.broker.temporaries.find(to)
+		return err
+	}
+	return s.aimAt(to)
 }
 
 func (s *Session) aimAt(to Destination) (err error) {
@@ -114,19 +116,32 @@ func (s *Session) complete(draft *Draft) *Message {
 	if draft.Timestamp == 0 {
 		draft.Timestamp = s.Now()
 	}
-	draft.deadLetter, draft.schedule = false, nil
-	if draft.DeliveryTime > s.Now() {
+	if draft.Expiration == 0 && s.route.ttl > 0 {
+		draft.Expiration = min(max(s.Now(), draft.DeliveryTime), math.MaxInt64-s.route.ttl) + s.route.ttl
+	}
+	draft.deadLetter, draft.schedule, draft.series, draft.origin = false, nil, nil, nil
+	if kind := s.route.to.Kind; kind == Topic || kind == TempTopic {
+		draft.origin = s.origin
+	}
+	if draft.Repeat.repeats() {
+		draft.DeliveryTime = max(draft.DeliveryTime, s.Now())
+		draft.series = series{Repeat: draft.Repeat, left: draft.Repeat.Times}.encode()
+	}
+	if draft.DeliveryTime > s.Now() || draft.series != nil {
 		draft.schedule = blankSchedule[:]
 	}
 	return draft.Message()
 }
 
-// launch starts a new message on its way.
+// launch starts a new message on its way. Nil is one that was a duplicate.
 func (s *Session) launch(r *route, m *Message) {
+	if m == nil {
+		return
+	}
 	w := s.currentWork()
 	if schedule := m.schedule(); schedule != nil {
 		schedule.setSentAt(s.broker.stamps.next())
-		if m.deliveryTime() > s.Now() {
+		if m.deliveryTime() > s.Now() || m.repeats() {
 			r.backend.scheduler.climb(w, m, s.Now(), m.deliveryTime())
 			return
 		}

@@ -20,6 +20,7 @@ const (
 type Session struct {
 	broker   *Broker
 	clientID string
+	sharesID bool
 	outbox   *Outbox
 	pipeline *pipeline
 	closed   chan struct{}
@@ -32,6 +33,7 @@ type Session struct {
 	// buffered counts, by non-durable subscription, the consumers that acknowledge.
 	buffered     map[*queue]int
 	transactions map[*Transaction]struct{}
+	temporaries  map[Destination]*temporary
 	uncommitted  int64
 
 	work *work
@@ -42,6 +44,7 @@ type Session struct {
 	unsynced map[*queue]struct{}
 	route    route
 	ids      messageIDs
+	origin   []byte
 	covered  []delivery
 	audience []*queue
 }
@@ -50,6 +53,8 @@ type Session struct {
 type Client struct {
 	// ID scopes subscription names, and may be empty. One session at a time holds it.
 	ID string
+	// SharesID lets other sessions that share it have the same ID.
+	SharesID bool
 	// Interrupt is called, once and from any goroutine, when the session has failed.
 	// It must not block. The front end then calls Close.
 	Interrupt func()
@@ -58,10 +63,11 @@ type Client struct {
 // Connect opens a session.
 func (b *Broker) Connect(client Client) (*Session, error) {
 	s := &Session{
-		broker: b, clientID: client.ID, outbox: newOutbox(client.Interrupt), closed: make(chan struct{}),
+		broker: b, clientID: client.ID, sharesID: client.SharesID, outbox: newOutbox(client.Interrupt), closed: make(chan struct{}),
 		consumers: map[uint64]*Consumer{}, buffered: map[*queue]int{},
 		transactions: map[*Transaction]struct{}{}, unsynced: map[*queue]struct{}{},
 	}
+	s.origin = newOrigin(client.ID)
 	s.pipeline = newPipeline(b, s.outbox)
 	if err := b.clients.hold(s); err != nil {
 		return nil, err
@@ -123,14 +129,12 @@ func (s *Session) Flush() {
 
 func (s *Session) submit() {
 	for _, c := range s.touched {
-		c.queue.mu.Lock()
-		c.answered = 0
-		c.queue.advance()
-		c.queue.mu.Unlock()
+		c.refresh()
 	}
 	s.touched, s.now = emptied(s.touched), 0
 	if w := s.work; w != nil {
 		s.work, s.audience = nil, w.fanout.appendQueues(s.audience)
+		w.recordIDs()
 		s.pipeline.submit(w)
 	}
 }
@@ -150,7 +154,7 @@ func (s *Session) isAwaited() bool {
 // Disconnect ends the session at the client's wish, and gives receipt, unless it
 // is nil, as the last event.
 func (s *Session) Disconnect(receipt []byte) {
-	s.letGo(false, disconnectingWriteWait)
+	s.letGo(parting{orderly: true}, disconnectingWriteWait)
 	if receipt != nil {
 		s.Confirm(receipt)
 	}
@@ -164,12 +168,12 @@ func (s *Session) Close(ending Ending) {
 	if cause == nil {
 		cause = ending.Err
 	}
-	s.letGo(!errors.Is(cause, ErrUnavailable), closingWriteWait)
+	s.letGo(parting{blame: !errors.Is(cause, ErrUnavailable)}, closingWriteWait)
 	s.finish(ending)
 }
 
 // letGo rolls back and returns all that the session holds (§6.2.15).
-func (s *Session) letGo(blame bool, writeWait time.Duration) {
+func (s *Session) letGo(how parting, writeWait time.Duration) {
 	for _, c := range s.consumers {
 		s.outbox.recall(c)
 	}
@@ -178,7 +182,7 @@ func (s *Session) letGo(blame bool, writeWait time.Duration) {
 	}
 	for _, c := range s.consumers {
 		if c.mode != AutoAck {
-			s.closeConsumer(c, blame, false)
+			s.closeConsumer(c, how)
 		}
 	}
 	if len(s.consumers) > 0 {
@@ -186,12 +190,15 @@ func (s *Session) letGo(blame bool, writeWait time.Duration) {
 		s.outbox.awaitWrite(writeWait)
 	}
 	for _, c := range s.consumers {
-		s.closeConsumer(c, blame, false)
+		s.closeConsumer(c, how)
 	}
 	for _, c := range s.departed {
 		c.release()
 	}
 	s.departed = nil
+	for _, t := range s.temporaries {
+		s.endTemporary(t)
+	}
 	s.currentWork().release(&s.route)
 	s.broker.clients.release(s)
 }

@@ -20,9 +20,12 @@ type storedQueue struct {
 	// name is the queue or, for a subscription, the topic.
 	name         Destination
 	subscription string
-	sweeps       sweeps
-	doomed       doomed
-	pins         pins
+	sole         bool
+	// backlog is nil unless it has a limit.
+	backlog *backlog
+	sweeps  sweeps
+	doomed  doomed
+	pins    pins
 
 	claiming sync.Mutex
 	current  *queue
@@ -35,6 +38,9 @@ func (b *Broker) openStoredQueue(on *backend, storeName, name Destination, subsc
 		return nil, err
 	}
 	s := &storedQueue{target: t, broker: b, name: name, subscription: subscription}
+	if limit := b.rules.PolicyFor(name).MaxBacklog; limit > 0 {
+		s.backlog = &backlog{limit: int64(limit)}
+	}
 	t.queue = s
 	return s, nil
 }
@@ -62,7 +68,7 @@ func (s *storedQueue) claim() (*queue, error) {
 	}
 	b := s.broker
 	q := &queue{
-		broker: b, stored: s, name: s.name, subscription: s.subscription,
+		broker: b, stored: s, name: s.name, subscription: s.subscription, sole: s.sole,
 		policy: b.rules.PolicyFor(s.name), entries: map[Position]*entry{},
 	}
 	source, err := s.store.Open(q)
@@ -89,10 +95,6 @@ func (s *storedQueue) use(do func(*queue) error) error {
 			return err
 		}
 	}
-}
-
-func (s *storedQueue) attach(c *Consumer, wanted *filter) error {
-	return s.use(func(q *queue) error { return q.attach(c, wanted) })
 }
 
 func (s *storedQueue) inTransaction() bool {

@@ -2,30 +2,46 @@ package semantics
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"jmsgate/semantics/selector"
 )
 
-// A session keeps so many closed consumers, and so many of their deliveries, for late answers.
-const (
-	maxDeparted           = 1024
-	maxDepartedDeliveries = 32_768
-)
-
 // ConsumerSpec asks for a consumer.
 type ConsumerSpec struct {
-	// From may be a pattern if it is a topic.
-	From     Destination
+	// From may be a pattern. In it, # is any number of words, at any place.
+	From Destination
+	// Also are the other parts of a composite destination.
+	Also []Destination
+	// Bind, if set, is a topic whose messages the queue From gets from now on, for good.
+	Bind     Destination
 	Selector string
 	Mode     AckMode
 	// Prefetch bounds the unacknowledged messages. It is at least 1, and does not apply to AutoAck.
 	Prefetch int
+	// PrefetchBytes, unless 0, bounds them too. One message always fits.
+	PrefetchBytes int64
+	// Credited takes the place of Prefetch: credit comes from Grant. Such a client says which
+	// deliveries its application has seen, so an orderly close counts none of the others.
+	Credited bool
 
 	// Subscription names a topic subscription that is Durable, Shared or both (§8.3).
 	Subscription string
 	Durable      bool
 	Shared       bool
+	// Global keeps the client id out of the subscription's identity.
+	Global bool
+
+	// NoLocal skips what this connection sends or, if durable, what its client id does.
+	NoLocal bool
+	// Exclusive has all other consumers stand by.
+	Exclusive bool
+	// Priority has the consumer served before lower ones, while it has credit.
+	Priority int
+	// Browse shows the waiting messages of a queue once, and takes none. Unless the
+	// consumer is Credited, an Exhausted event follows the last.
+	Browse bool
 
 	// Label becomes the consumer's.
 	Label any
@@ -34,37 +50,47 @@ type ConsumerSpec struct {
 // Subscribe opens a consumer. It gets all that is sent once Subscribe has
 // returned, and deliveries begin after the next Flush.
 func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
-	b := s.broker
-	if limit := b.limits.MaxSubscriptions; len(s.consumers) >= limit {
+	if limit := s.broker.limits.MaxSubscriptions; len(s.consumers) >= limit {
 		return nil, errorOf(ErrLimit, "too many subscriptions: the limit is %d for a connection", limit)
-	}
-	if err := b.declared.check(spec.From); err != nil {
-		return nil, err
 	}
 	wanted, err := parseSelector(spec.Selector)
 	if err != nil {
 		return nil, err
 	}
 	s.lastSerial++
-	c := &Consumer{Label: spec.Label, session: s, serial: s.lastSerial, mode: spec.Mode, prefetch: spec.Prefetch}
-	if spec.From.Kind == Topic {
-		if spec.Durable || len(b.topicBackendsUnder(spec.From)) > 0 {
-			s.catchUp()
-		}
-		err = b.subscriptions.join(c, spec, wanted)
+	c := &Consumer{Label: spec.Label, terms: s.termsOf(spec), serial: s.lastSerial, granted: math.MaxUint64}
+	if spec.Credited {
+		c.granted = 0
+	}
+	if len(spec.Also) > 0 || spansQueues(spec.From) {
+		err = s.attachBundle(c, spec, wanted)
 	} else {
-		err = b.consumeQueue(c, spec.From, wanted)
+		err = s.attach(c, spec, wanted)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.consumers[c.serial] = c
-	if c.queue.buffer != nil && c.mode != AutoAck {
-		s.buffered[c.queue]++
-	}
 	w := s.currentWork()
 	w.starting = append(w.starting, c)
 	return c, nil
+}
+
+func (s *Session) termsOf(spec ConsumerSpec) terms {
+	t := terms{
+		session: s, mode: spec.Mode, prefetch: spec.Prefetch, prefetchBytes: spec.PrefetchBytes,
+		credited: spec.Credited, exclusive: spec.Exclusive, priority: spec.Priority,
+	}
+	if spec.Credited {
+		t.prefetch = math.MaxInt32
+	}
+	if spec.Browse {
+		t.mode, t.exclusive = AutoAck, false
+	}
+	if spec.NoLocal {
+		t.ownIDs = s.ids.prefix()
+	}
+	return t
 }
 
 func parseSelector(text string) (*filter, error) {
@@ -75,54 +101,117 @@ func parseSelector(text string) (*filter, error) {
 	return wanted, nil
 }
 
-func (b *Broker) consumeQueue(c *Consumer, name Destination, wanted *filter) error {
-	if name.IsPattern() {
-		return errorOf(ErrInvalid, "cannot consume from %s: only topics take wildcards", name)
+func (s *Session) attachBundle(c *Consumer, spec ConsumerSpec, wanted *filter) (err error) {
+	if spec.Durable || spec.Shared || spec.Browse {
+		return errorOf(ErrInvalid, "a browser, or a durable or shared subscription, takes one destination: no composite, and no wildcard over queues")
 	}
-	q, err := b.queue(name)
+	c.bundle = newBundle(c)
+	for _, from := range append([]Destination{spec.From}, spec.Also...) {
+		if spec.From = from; spansQueues(from) {
+			err = s.broker.watchQueues(c.bundle, from, wanted)
+		} else if part := c.bundle.newPart(from); part != nil {
+			if err = s.attach(part, spec, wanted); err == nil {
+				c.bundle.add(part)
+			}
+		}
+		if err != nil {
+			s.closeConsumer(c, parting{})
+			return err
+		}
+	}
+	return nil
+}
+
+// attach gives a consumer its one queue or subscription.
+func (s *Session) attach(c *Consumer, spec ConsumerSpec, wanted *filter) (err error) {
+	b, from := s.broker, spec.From
+	if from.Kind.IsTemporary() {
+		c.temporary, err = s.ownTemporary(from)
+	} else {
+		err = b.declared.check(widened(from))
+	}
 	if err != nil {
 		return err
 	}
-	defer q.pins.unpin()
-	return q.attach(c, wanted)
-}
-
-// Unsubscribe closes a consumer. Its unacknowledged messages go back to the queue
-// without blame. No delivery to it follows a later receipt.
-func (s *Session) Unsubscribe(c *Consumer) {
-	s.closeConsumer(c, false, true)
-	for len(s.departed) > maxDeparted || len(s.departed) > 1 && s.departedDeliveries > maxDepartedDeliveries {
-		s.departedDeliveries -= s.departed[0].returned
-		s.departed[0].release()
-		s.departed = slices.Delete(s.departed, 0, 1)
+	if spec.Browse || spec.Durable || len(b.topicBackendsUnder(widened(from))) > 0 {
+		s.catchUp()
 	}
-}
-
-func (s *Session) closeConsumer(c *Consumer, blame, flushing bool) {
-	if dead := c.close(blame, flushing); dead != nil {
-		s.bury([]*deadLetter{dead})
+	switch {
+	case from.Kind == Queue:
+		err = s.consumeQueue(c, spec, wanted)
+	case from.Kind == TempQueue && spec.Browse:
+		err = c.temporary.queue.attach(c, wanted, &browse{finished: true})
+	case from.Kind == TempQueue:
+		err = c.temporary.queue.attach(c, wanted, nil)
+	case spec.Browse:
+		err = errorOf(ErrInvalid, "cannot browse %s: only a queue holds messages", from)
+	default:
+		c.ownIDs = nil // a subscription filters on entry
+		err = b.subscriptions.join(c, spec, wanted)
 	}
-	if c.lastTag > 0 {
-		s.relyOn(c.queue)
+	if err != nil {
+		return err
 	}
-	if c.subscription != nil {
-		s.broker.subscriptions.leave(c.subscription)
+	if c.temporary != nil {
+		c.temporary.consumers++
 	}
 	if c.queue.buffer != nil && c.mode != AutoAck {
-		if s.buffered[c.queue]--; s.buffered[c.queue] == 0 {
-			delete(s.buffered, c.queue)
+		s.buffered[c.queue]++
+	}
+	return nil
+}
+
+func (s *Session) consumeQueue(c *Consumer, spec ConsumerSpec, wanted *filter) error {
+	name, topic := spec.From, spec.Bind
+	if queue, virtual, ok := virtualTopicOf(name); ok {
+		name, topic = queue, virtual
+	} else if topic != (Destination{}) {
+		if err := s.broker.declared.check(topic); err != nil {
+			return err
 		}
 	}
-	delete(s.consumers, c.serial)
-	if c.returned > 0 {
-		s.departed, s.departedDeliveries = append(s.departed, c), s.departedDeliveries+c.returned
+	if topic != (Destination{}) {
+		s.catchUp()
+		if err := s.broker.subscriptions.bind(name, topic); err != nil {
+			return err
+		}
 	}
+	return s.broker.attachToQueue(c, name, wanted, spec.Browse)
+}
+
+func (b *Broker) attachToQueue(c *Consumer, name Destination, wanted *filter, browsing bool) error {
+	s, err := b.queue(name)
+	if err != nil {
+		return err
+	}
+	defer s.pins.unpin()
+	return s.use(func(q *queue) (err error) {
+		var showing *browse
+		if browsing {
+			if showing, err = s.newBrowse(); err != nil {
+				return err
+			}
+		}
+		return q.attach(c, wanted, showing)
+	})
+}
+
+func (s *Session) subscriptionKey(name string, durable, global bool) subscriptionKey {
+	if global {
+		return subscriptionKey{name: name, durable: durable}
+	}
+	return subscriptionKey{clientID: s.clientID, name: name, durable: durable}
 }
 
 // DeleteSubscription deletes a durable subscription and its backlog (§8.3.3).
-func (s *Session) DeleteSubscription(name string) error {
+func (s *Session) DeleteSubscription(name string, global bool) error {
 	s.catchUp()
-	return s.broker.subscriptions.delete(subscriptionKey{s.clientID, name, true})
+	return s.broker.subscriptions.delete(s.subscriptionKey(name, true, global))
+}
+
+// Subscription describes a durable subscription.
+func (s *Session) Subscription(name string, global bool) (ConsumerSpec, error) {
+	return s.broker.subscriptions.describe(s.subscriptionKey(name, true, global))
 }
 
 // Consumer returns the consumer with that serial, if it can still be answered.

@@ -1,6 +1,12 @@
 package semantics
 
-import "sync"
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
 
 // subscriptionKey identifies a named subscription. The topic is no part of it, and
 // the durable kinds share their names with each other only (§8.3).
@@ -8,14 +14,20 @@ type subscriptionKey struct {
 	clientID string
 	name     string
 	durable  bool
+	// bound says that the name is that of a client's queue; see bind.
+	bound bool
 }
 
 // subscription copies the matching messages of a topic into a queue of its own.
 type subscription struct {
-	key    subscriptionKey
-	topic  Destination
-	filter *filter
-	shared bool
+	key   subscriptionKey
+	topic Destination
+	// narrowed is set if the topic was asked for with a # before its last word.
+	narrowed wordPattern
+	filter   *filter
+	shared   bool
+	// skipped is the mark of the sender whose messages a no-local subscription does not get.
+	skipped []byte
 	// since is the stamp of its creation.
 	since int64
 
@@ -25,15 +37,40 @@ type subscription struct {
 	// and any other has these.
 	buffered   *queue
 	followings []*following
+	tree       *topicTree
 
 	// The registry's lock guards these.
 	consumers int
 	declared  bool
+	// idleSince is 0 unless the subscription may expire, and has no consumer.
+	idleSince int64
+	expiry    *time.Timer
 }
 
-// predates reports whether the subscription is old enough for a message. A delayed one
-// is published when it is due, for those that existed when it was sent (§7.9).
-func (sub *subscription) predates(m *Message) bool {
+// setPattern takes the topic as a client asked for it.
+func (sub *subscription) setPattern(pattern Destination) {
+	sub.topic = widened(pattern)
+	if words := strings.Split(pattern.Name, wordSeparator); slices.Contains(words[:len(words)-1], anyWords) {
+		sub.narrowed = words
+	}
+}
+
+func (sub *subscription) pattern() Destination {
+	if sub.narrowed == nil {
+		return sub.topic
+	}
+	return Destination{sub.topic.Kind, strings.Join(sub.narrowed, wordSeparator)}
+}
+
+// takes reports whether a message that matches the topic and the selector is for the subscription.
+func (sub *subscription) takes(m *Message) bool {
+	if sub.skipped != nil && m.comesFrom(sub.skipped) {
+		return false
+	}
+	if sub.narrowed != nil && !sub.narrowed.matches(string(m.field(fieldDestination))) {
+		return false
+	}
+	// A delayed message is published when it is due, for those that existed when it was sent (§7.9).
 	schedule := m.schedule()
 	return schedule == nil || m.audienceWhenDue() || sub.since <= schedule.sentAt()
 }
@@ -41,9 +78,9 @@ func (sub *subscription) predates(m *Message) bool {
 func (sub *subscription) attach(c *Consumer) error {
 	c.subscription = sub
 	if sub.stored != nil {
-		return sub.stored.attach(c, nil)
+		return sub.stored.use(func(q *queue) error { return q.attach(c, nil, nil) })
 	}
-	return sub.buffered.attach(c, nil)
+	return sub.buffered.attach(c, nil, nil)
 }
 
 // subscriptions is the registry of named subscriptions.
@@ -57,7 +94,14 @@ var errSubscriptionEnded = errorOf(ErrNotFound, "the subscription has ended")
 
 // join attaches a consumer to the subscription that spec describes, which it creates if need be.
 func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) error {
-	asked := &subscription{topic: spec.From, filter: wanted, shared: spec.Shared}
+	asked := &subscription{filter: wanted, shared: spec.Shared, tree: &r.broker.topics}
+	asked.setPattern(spec.From)
+	if spec.NoLocal {
+		asked.skipped = c.session.origin[:markSize]
+	}
+	if c.temporary != nil {
+		asked.tree = &c.temporary.subscriptions
+	}
 	if !spec.Durable && !spec.Shared {
 		if err := r.startBuffered(asked); err != nil {
 			return err
@@ -71,13 +115,24 @@ func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) err
 	if err := checkName("subscription name", spec.Subscription); err != nil {
 		return err
 	}
-	asked.key = subscriptionKey{c.session.clientID, spec.Subscription, spec.Durable}
+	asked.key = c.session.subscriptionKey(spec.Subscription, spec.Durable, spec.Global)
+	switch {
+	case spec.Durable && c.temporary != nil:
+		return errorOf(ErrInvalid, "a subscription to a temporary topic cannot be durable")
+	case spec.NoLocal && asked.key.clientID == "":
+		return errorOf(ErrInvalid, "no-local on a durable or shared subscription needs a client id, by which it knows the sender")
+	case spec.NoLocal:
+		asked.skipped = markOf(asked.key.clientID)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.discover(asked.key, r.broker.backendOf(spec.From)); err != nil {
+	if err := r.discover(asked.key, r.broker.backendOf(asked.topic)); err != nil {
 		return err
 	}
 	sub, err := r.resolve(asked)
+	if err == nil {
+		err = r.noteUsed(sub)
+	}
 	if err != nil {
 		return err
 	}
@@ -95,7 +150,8 @@ func (r *subscriptions) resolve(asked *subscription) (*subscription, error) {
 		return asked, r.create(asked)
 	}
 	// The config has stated a declared subscription's selector, so a client need not.
-	same := old.topic == asked.topic && (old.filter.String() == asked.filter.String() || old.declared && asked.filter == nil)
+	same := old.pattern() == asked.pattern() && bytes.Equal(old.skipped, asked.skipped) &&
+		(old.filter.String() == asked.filter.String() || old.declared && asked.filter == nil)
 	switch {
 	case old.shared && !asked.shared:
 		return nil, errorOf(ErrInUse, "durable subscription %q exists and is shared; ask for it as shared", name)
@@ -132,7 +188,8 @@ func (r *subscriptions) create(sub *subscription) error {
 func (r *subscriptions) startBuffered(sub *subscription) error {
 	b := r.broker
 	sub.buffered, sub.since = b.newBufferedQueue(sub.topic, sub.key.name), b.stamps.next()
-	b.topics.add(sub)
+	sub.buffered.sole = !sub.shared
+	sub.tree.add(sub)
 	for _, on := range b.topicBackendsUnder(sub.topic) {
 		if err := b.followings.join(sub, on); err != nil {
 			r.stopBuffered(sub)
@@ -143,7 +200,7 @@ func (r *subscriptions) startBuffered(sub *subscription) error {
 }
 
 func (r *subscriptions) stopBuffered(sub *subscription) {
-	r.broker.topics.remove(sub)
+	sub.tree.remove(sub)
 	sub.buffered.close(errSubscriptionEnded)
 	r.broker.followings.leave(sub)
 }
@@ -160,25 +217,52 @@ func (r *subscriptions) leave(sub *subscription) {
 }
 
 func (r *subscriptions) leaveNamed(sub *subscription) {
-	if sub.consumers--; sub.consumers == 0 && !sub.key.durable {
+	switch sub.consumers--; {
+	case sub.consumers > 0:
+	case sub.key.durable:
+		r.noteIdle(sub)
+	default:
 		delete(r.named, sub.key)
 		r.stopBuffered(sub)
 	}
 }
 
-func (r *subscriptions) delete(key subscriptionKey) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// find looks for a durable subscription on every backend.
+func (r *subscriptions) find(key subscriptionKey) (*subscription, error) {
 	for _, on := range r.broker.backends {
 		if err := r.discover(key, on); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	switch sub := r.named[key]; {
-	case sub == nil && key.clientID == "":
-		return errorOf(ErrNotFound, "there is no durable subscription %.80q without a client id", key.name)
-	case sub == nil:
-		return errorOf(ErrNotFound, "client id %q has no durable subscription %.80q", key.clientID, key.name)
+	case sub != nil:
+		return sub, nil
+	case key.clientID == "":
+		return nil, errorOf(ErrNotFound, "there is no durable subscription %.80q without a client id", key.name)
+	default:
+		return nil, errorOf(ErrNotFound, "client id %q has no durable subscription %.80q", key.clientID, key.name)
+	}
+}
+
+func (r *subscriptions) describe(key subscriptionKey) (ConsumerSpec, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	sub, err := r.find(key)
+	if err != nil {
+		return ConsumerSpec{}, err
+	}
+	return ConsumerSpec{
+		From: sub.pattern(), Selector: sub.filter.String(), NoLocal: sub.skipped != nil,
+		Subscription: key.name, Durable: true, Shared: sub.shared, Global: key.clientID == "",
+	}, nil
+}
+
+func (r *subscriptions) delete(key subscriptionKey) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch sub, err := r.find(key); {
+	case err != nil:
+		return err
 	case sub.declared:
 		return errorOf(ErrInUse, "subscription %q is declared in the config; take it out there first", key.name)
 	case sub.consumers > 0:

@@ -6,16 +6,20 @@ const answerOverhead = 64
 // Transaction gathers sends and outcomes in memory. Nothing of it reaches the
 // backend or another client before Commit, which stores all of it or none (§6.2.7).
 type Transaction struct {
-	session *Session
-	sends   []heldSend
-	answers []heldAnswer
-	pinned  []*storedQueue
-	bytes   int64
+	session  *Session
+	sends    []heldSend
+	answers  []heldAnswer
+	pinned   []*storedQueue
+	reserved []*backlog
+	// hasIDs says that some send has a duplicate id.
+	hasIDs bool
+	bytes  int64
 }
 
 type heldSend struct {
 	route   route
 	message *Message
+	id      digest
 }
 
 type heldAnswer struct {
@@ -34,13 +38,13 @@ func (s *Session) Begin() (*Transaction, error) {
 	return tx, nil
 }
 
-func (tx *Transaction) addSend(r route, m *Message) error {
-	if q := r.queue(); q != nil && (len(tx.pinned) == 0 || tx.pinned[len(tx.pinned)-1] != q) {
+func (tx *Transaction) addSend(send heldSend) error {
+	if q := send.route.queue(); q != nil && (len(tx.pinned) == 0 || tx.pinned[len(tx.pinned)-1] != q) {
 		q.pins.pin() // cannot fail, since the route has it pinned
 		tx.pinned = append(tx.pinned, q)
 	}
-	tx.sends = append(tx.sends, heldSend{r, m})
-	return tx.grow(m.footprint())
+	tx.sends, tx.hasIDs = append(tx.sends, send), tx.hasIDs || send.id != digest{}
+	return tx.grow(send.message.footprint())
 }
 
 func (tx *Transaction) addAnswers(c *Consumer, covered []delivery, outcome Outcome) error {
@@ -63,10 +67,23 @@ func (tx *Transaction) grow(bytes int64) error {
 	return nil
 }
 
-// Commit applies all of a transaction, or none.
-func (s *Session) Commit(tx *Transaction) {
-	plan := &s.currentWork().plan
-	plan.atomic, plan.transactional = true, true
+// Commit applies all of a transaction, or none. After an error the transaction is still open.
+func (s *Session) Commit(tx *Transaction) error {
+	err := s.commit(tx)
+	if err == nil {
+		s.work.plan.transactional = true
+	}
+	return err
+}
+
+// commit is atomic only where one batch can be.
+func (s *Session) commit(tx *Transaction) error {
+	if tx.hasIDs {
+		if err := s.dropDuplicates(tx.sends); err != nil {
+			return err
+		}
+	}
+	s.currentWork().plan.atomic = true
 	for i := range tx.sends {
 		s.launch(&tx.sends[i].route, tx.sends[i].message)
 	}
@@ -76,11 +93,12 @@ func (s *Session) Commit(tx *Transaction) {
 			if a.outcome == Accepted {
 				s.settle(c.queue, a.delivery.entry)
 			} else {
-				dead = s.fail(dead, c.queue, a.delivery.entry, a.outcome)
+				dead = s.fail(dead, c, a.delivery.entry, a.outcome)
 			}
 		}
 	})
 	s.bury(dead)
+	return nil
 }
 
 // Abort drops a transaction's sends, and leaves the deliveries that it answered
@@ -101,6 +119,10 @@ func (s *Session) Abort(tx *Transaction) {
 		c.queue.mu.Lock()
 		c.unacked.restore(deliveries)
 		c.queue.mu.Unlock()
+		if c.bundle != nil {
+			c.bundle.restore(c, deliveries)
+			s.touch(c.bundle.whole)
+		}
 	}
 }
 
@@ -109,7 +131,7 @@ func (s *Session) Rollback(tx *Transaction) {
 	var dead []*deadLetter
 	s.conclude(tx, func(c *Consumer, answers []heldAnswer) {
 		for _, a := range answers {
-			dead = s.fail(dead, c.queue, a.delivery.entry, Failed)
+			dead = s.fail(dead, c, a.delivery.entry, Failed)
 		}
 	})
 	s.bury(dead)
@@ -131,7 +153,7 @@ func (s *Session) conclude(tx *Transaction, do func(*Consumer, []heldAnswer)) {
 		answers = answers[run:]
 	}
 	w := s.currentWork()
-	w.pinned = append(w.pinned, tx.pinned...)
+	w.pinned, w.reserved = append(w.pinned, tx.pinned...), append(w.reserved, tx.reserved...)
 	s.uncommitted -= tx.bytes
 	s.broker.memory.uncommitted.Add(-tx.bytes)
 	delete(s.transactions, tx)

@@ -23,10 +23,14 @@ type work struct {
 	// failure takes the place of the receipts.
 	failure  error
 	starting []*Consumer
+	draining []drainRequest
+	claims   []*idClaim
+	reserved []*backlog
 	bytes    int64
 
 	// route is that of the last delayed message that the work delivers.
 	route   route
+	expired int64
 	matches []*subscription
 }
 
@@ -45,11 +49,15 @@ func (w *work) recycle() {
 	for _, q := range w.pinned {
 		q.pins.unpin()
 	}
+	for _, b := range w.reserved {
+		b.unstored.Add(-1)
+	}
 	w.plan.reset()
 	w.fanout.reset()
 	*w = work{
 		plan:     w.plan,
 		pinned:   emptied(w.pinned),
+		reserved: emptied(w.reserved),
 		expiring: emptied(w.expiring),
 		settled:  emptied(w.settled),
 		fanout:   w.fanout,
@@ -80,11 +88,20 @@ func (w *work) release(r *route) {
 
 // forward sends a message that is due to its destination.
 func (w *work) forward(b *Broker, r *route, m *Message, moved bool) {
-	if r.target != nil {
+	switch t := r.temporary; {
+	case r.target != nil:
 		w.put(m, r.target, moved)
+	case t == nil:
+		w.matches = b.topics.appendMatches(w.matches, r.to.Name, m)
+	case t.queue == nil:
+		w.matches = t.subscriptions.appendMatches(w.matches, r.to.Name, m)
+	default:
+		w.fanout.add(0, t.queue, sharedCopy{m, entryOverhead + m.footprint()})
+		w.bytes += m.footprint()
+	}
+	if len(w.matches) == 0 {
 		return
 	}
-	w.matches = b.topics.appendMatches(w.matches, r.to.Name, m)
 	w.copyToMatches(m, moved)
 }
 
@@ -93,12 +110,12 @@ func (w *work) forward(b *Broker, r *route, m *Message, moved bool) {
 // transaction that then fails.
 func (w *work) copyToMatches(m *Message, moved bool) {
 	m.shared = len(w.matches) > 1
-	buffered, delayed := 0, m.schedule() != nil
+	buffered := 0
 	for _, sub := range w.matches {
 		switch {
-		case delayed && !sub.predates(m):
+		case !sub.takes(m):
 		case sub.stored != nil:
-			w.put(m, sub.stored.target, moved)
+			w.put(sub.copyOf(m), sub.stored.target, moved)
 		default:
 			w.fanout.add(buffered, sub.buffered, sharedCopy{m, entryOverhead + m.footprint()/int64(len(w.matches))})
 			buffered++
@@ -107,6 +124,14 @@ func (w *work) copyToMatches(m *Message, moved bool) {
 	w.matches = emptied(w.matches)
 	if buffered > 0 {
 		w.bytes += m.footprint() + int64(buffered)*16
+	}
+}
+
+// recordIDs adds the claimed duplicate ids to the plan.
+func (w *work) recordIDs() {
+	for _, claim := range w.claims {
+		batch := &w.plan.on(claim.backend).batch
+		batch.Records, batch.Sync, w.plan.atomic = append(batch.Records, claim.record()), true, true
 	}
 }
 

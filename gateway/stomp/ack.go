@@ -32,7 +32,7 @@ func parseAckToken(token []byte) (serial, tag uint64, ok bool) {
 func (c *connection) answer(f *frame.Frame) error {
 	outcome := semantics.Accepted
 	if f.Command == frame.Nack {
-		requeue, err := parseFlag("requeue", f.Get("requeue"), true)
+		requeue, err := headerOf(f, "requeue").Flag(true)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp/frame"
 	"jmsgate/semantics"
 )
@@ -42,7 +43,7 @@ func (c *connection) connect(w *writer) error {
 	}
 	var clientSends, clientWants time.Duration
 	if version > frame.V10 {
-		if clientSends, clientWants, err = parseHeartBeat(f.Get("heart-beat")); err != nil {
+		if clientSends, clientWants, err = parseHeartBeat(headerOf(f, "heart-beat")); err != nil {
 			return err
 		}
 	}
@@ -107,16 +108,16 @@ func negotiateVersion(offered []byte) (frame.Version, error) {
 	return best, err
 }
 
-func parseHeartBeat(header []byte) (clientSends, clientWants time.Duration, err error) {
-	if header == nil {
+func parseHeartBeat(header dialect.Header) (clientSends, clientWants time.Duration, err error) {
+	if !header.Present() {
 		return 0, 0, nil
 	}
 	var intervals [2]time.Duration
-	first, second, _ := strings.Cut(string(header), ",")
+	first, second, _ := strings.Cut(header.Text(), ",")
 	for i, text := range []string{first, second} {
 		millis, err := strconv.ParseUint(strings.TrimSpace(text), 10, 63)
 		if err != nil {
-			return 0, 0, badHeader("heart-beat", header, "two numbers of milliseconds, such as 10000,10000")
+			return 0, 0, header.Bad("two numbers of milliseconds, such as 10000,10000")
 		}
 		if millis > 0 {
 			millis = min(millis, uint64(maxHeartBeat.Milliseconds()))

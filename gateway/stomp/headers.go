@@ -1,94 +1,46 @@
 package stomp
 
 import (
-	"bytes"
 	"fmt"
-	"strconv"
-	"strings"
 
+	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp/frame"
+	"jmsgate/semantics"
 )
 
-// header is a frame's header with its meaning. The zero header is absent.
-type header struct {
-	*frame.Header
-	spelling
-}
-
-// headers are those of one frame, by role.
-type headers [roleCount]header
-
-// read sorts a frame's headers by role, and appends those that have none to others.
-// Of two with the same name the first counts.
-func (hs *headers) read(f *frame.Frame, spellings map[string]spelling, others []*frame.Header) ([]*frame.Header, error) {
+// readHeaders sorts a frame's headers by role, and appends its properties to others.
+func readHeaders(hs *dialect.Headers, f *frame.Frame, spellings dialect.Spellings, others []*frame.Header) ([]*frame.Header, error) {
 	for i := range f.Headers {
-		h := header{&f.Headers[i], spellings[string(f.Headers[i].Name)]}
-		switch held := &hs[h.role]; {
-		case h.role == property:
-			others = append(others, h.Header)
-		case h.role == unsupported && !h.is("false") && !h.is("0"):
-			return others, fmt.Errorf("the header %s is not supported", h.Name)
-		case !held.present() || h.precedence > held.precedence:
-			*held = h
+		if property, err := hs.Add((*dialect.Pair)(&f.Headers[i]), spellings); err != nil {
+			return others, err
+		} else if property {
+			others = append(others, &f.Headers[i])
 		}
 	}
 	return others, nil
 }
 
-func (h header) present() bool { return h.Header != nil }
-
-// bytes is nil if the header is absent.
-func (h header) bytes() []byte {
-	if !h.present() {
-		return nil
+// headerOf is for a header that has one spelling.
+func headerOf(f *frame.Frame, name string) dialect.Header {
+	for i := range f.Headers {
+		if string(f.Headers[i].Name) == name {
+			return dialect.Header{Pair: (*dialect.Pair)(&f.Headers[i])}
+		}
 	}
-	return h.Value
+	return dialect.Header{}
 }
 
-func (h header) text() string { return string(h.bytes()) }
-
-// is compares a keyword, in any letter case.
-func (h header) is(word string) bool { return h.present() && isWord(h.Value, word) }
-
-func isWord(value []byte, word string) bool {
-	return strings.EqualFold(string(bytes.TrimSpace(value)), word)
-}
-
-func (h header) bad(want string) error { return badHeader(string(h.Name), h.Value, want) }
-
-// number returns absent if the header is.
-func (h header) number(absent int64, want string) (int64, error) {
-	if !h.present() {
-		return absent, nil
-	}
-	n, err := strconv.ParseInt(string(bytes.TrimSpace(h.Value)), 10, 64)
-	if err != nil {
-		return 0, h.bad(want)
-	}
-	return n, nil
-}
-
-func (h header) flag() (bool, error) {
-	if !h.present() {
-		return false, nil
-	}
-	return parseFlag(string(h.Name), h.Value, false)
-}
-
-func parseFlag(name string, value []byte, absent bool) (bool, error) {
+// statedKind is what Artemis's type headers say of a name with no prefix, or 0.
+func statedKind(h dialect.Header) (semantics.Kind, error) {
 	switch {
-	case value == nil:
-		return absent, nil
-	case isWord(value, "true"):
-		return true, nil
-	case isWord(value, "false"):
-		return false, nil
+	case !h.Present():
+		return 0, nil
+	case h.Is("ANYCAST"):
+		return semantics.Queue, nil
+	case h.Is("MULTICAST"):
+		return semantics.Topic, nil
 	}
-	return false, badHeader(name, value, "true or false")
-}
-
-func badHeader(name string, value []byte, want string) error {
-	return fmt.Errorf("the header %s has the value %.80q; it must be %s", name, value, want)
+	return 0, h.Bad("ANYCAST or MULTICAST")
 }
 
 // maxIDLength bounds the ids of subscriptions and transactions, which a connection keeps.

@@ -3,9 +3,17 @@ package stomp
 import (
 	"bytes"
 
+	"jmsgate/gateway/dialect"
+	"jmsgate/gateway/jmsbody"
 	"jmsgate/gateway/stomp/frame"
 	"jmsgate/semantics"
 )
+
+// style is all that the headers of a message depend on, beside the subscriber's echo.
+type style struct {
+	version frame.Version
+	dialect *dialect.Dialect
+}
 
 // renderer writes the headers of MESSAGE frames.
 type renderer struct {
@@ -13,7 +21,25 @@ type renderer struct {
 	scratch []byte
 }
 
-func (r *renderer) appendHeaders(out []byte, version frame.Version, event *semantics.Event, m *semantics.Message) []byte {
+// appendBrowseEnd writes the whole frame.
+func appendBrowseEnd(out []byte, version frame.Version, event *semantics.Event) []byte {
+	sub := event.Consumer.Label.(*subscription)
+	out = frame.AppendHeader(append(out, sub.opening...), version, "destination", sub.destination)
+	if sub.needsAck {
+		out = append(appendAckToken(append(out, "ack:"...), event), '\n')
+	}
+	return frame.AppendBody(append(out, "message-id:0\nbrowser:end\n"...), nil)
+}
+
+// bodyOf gives a map or a stream as JSON.
+func bodyOf(m *semantics.Message) []byte {
+	if kind := m.BodyKind(); kind == semantics.MapBody || kind == semantics.StreamBody {
+		return jmsbody.AsJSON(kind, m.Body())
+	}
+	return m.Body()
+}
+
+func (r *renderer) appendHeaders(out []byte, in style, event *semantics.Event, m *semantics.Message, body []byte) []byte {
 	sub := event.Consumer.Label.(*subscription)
 	out = append(out, sub.opening...)
 	if sub.needsAck {
@@ -24,27 +50,27 @@ func (r *renderer) appendHeaders(out []byte, version frame.Version, event *seman
 	} else {
 		out = frame.AppendIntHeader(append(out, "redelivered:true\n"...), "JMSXDeliveryCount", int64(event.Count))
 	}
-	if !m.Shared() {
-		return r.appendMessageHeaders(out, version, m)
+	if !m.Shared() || sub.echo != nil {
+		return r.appendMessageHeaders(out, in, sub.echo, m, body)
 	}
-	if rendered := m.Rendered.Load(); rendered != nil && rendered.Format == any(version) {
+	if rendered := m.Rendered.Load(); rendered != nil && rendered.Format == any(in) {
 		return append(out, rendered.Bytes...)
 	}
 	start := len(out)
-	out = r.appendMessageHeaders(out, version, m)
-	m.Rendered.CompareAndSwap(nil, &semantics.Rendering{Format: version, Bytes: bytes.Clone(out[start:])})
+	out = r.appendMessageHeaders(out, in, nil, m, body)
+	m.Rendered.CompareAndSwap(nil, &semantics.Rendering{Format: in, Bytes: bytes.Clone(out[start:])})
 	return out
 }
 
 // appendMessageHeaders writes what is the same in each delivery of a message.
-func (r *renderer) appendMessageHeaders(out []byte, version frame.Version, m *semantics.Message) []byte {
-	d := &r.draft
+func (r *renderer) appendMessageHeaders(out []byte, in style, echo *dialect.Echo, m *semantics.Message, body []byte) []byte {
+	d, version := &r.draft, in.version
 	m.Unpack(d)
 	defer d.Reset()
-	r.scratch = append(append(r.scratch[:0], d.DestinationKind.Prefix()...), d.DestinationName...)
+	r.scratch = in.dialect.AppendDestination(r.scratch[:0], echo, d.DestinationKind, d.DestinationName)
 	out = frame.AppendHeader(out, version, "destination", r.scratch)
 	out = frame.AppendHeader(out, version, "message-id", d.ID)
-	out = frame.AppendIntHeader(out, "timestamp", d.Timestamp)
+	out = frame.AppendIntHeader(out, "timestamp", d.Timestamp/in.dialect.MillisPerTimestamp)
 	out = frame.AppendIntHeader(out, "expires", d.Expiration)
 	out = frame.AppendIntHeader(out, "priority", int64(d.Priority))
 	if d.Persistent {
@@ -53,12 +79,19 @@ func (r *renderer) appendMessageHeaders(out []byte, version frame.Version, m *se
 		out = append(out, "persistent:false\n"...)
 	}
 	out = appendIfPresent(out, version, "correlation-id", d.CorrelationID)
-	out = appendIfPresent(out, version, "reply-to", d.ReplyTo)
+	if d.ReplyTo != nil {
+		r.scratch = in.dialect.AppendReplyTo(r.scratch[:0], d.ReplyTo)
+		out = frame.AppendHeader(out, version, "reply-to", r.scratch)
+	}
 	out = appendIfPresent(out, version, "type", d.Type)
 	out = appendIfPresent(out, version, "content-type", d.ContentType)
+	text := d.BodyKind == semantics.TextBody || d.BodyKind == semantics.MapBody || d.BodyKind == semantics.StreamBody
+	if d.BodyKind == semantics.MapBody {
+		out = frame.AppendHeader(out, version, "transformation", mapTransformation)
+	}
 	// ActiveMQ's clients tell text from bytes by the absence of this header.
-	if d.BodyKind != semantics.TextBody || bytes.IndexByte(d.Body, 0) >= 0 {
-		out = frame.AppendIntHeader(out, "content-length", int64(len(d.Body)))
+	if !text || in.dialect.AlwaysSendsLength || bytes.IndexByte(body, 0) >= 0 {
+		out = frame.AppendIntHeader(out, "content-length", int64(len(body)))
 	}
 	for i := range d.Properties {
 		p := &d.Properties[i]
@@ -81,17 +114,23 @@ func appendIfPresent(out []byte, version frame.Version, name string, value []byt
 // clashes reports whether a property, such as one from a backend's native client,
 // would pass for a header that the gateway sets. Some clients trim names.
 func clashes(d *semantics.Draft, name []byte) bool {
-	switch sendSpellings[string(bytes.TrimSpace(name))].role {
-	case ignored, destination, contentLength, persistent, priority, timestamp, expiresAt:
+	spelling := dialect.OnSend[string(bytes.TrimSpace(name))]
+	if spelling == nil {
+		return false
+	}
+	switch spelling.Role {
+	case dialect.Ignored, dialect.Destination, dialect.ContentLength, dialect.Persistent, dialect.Priority, dialect.Timestamp, dialect.ExpiresAt:
 		return true
-	case correlationID:
+	case dialect.CorrelationID:
 		return d.CorrelationID != nil
-	case replyTo:
+	case dialect.ReplyTo:
 		return d.ReplyTo != nil
-	case messageType:
+	case dialect.MessageType:
 		return d.Type != nil
-	case contentType:
+	case dialect.ContentType:
 		return d.ContentType != nil
+	case dialect.Transformation:
+		return d.BodyKind == semantics.MapBody
 	default:
 		return false
 	}

@@ -2,143 +2,140 @@ package stomp
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"math"
 
+	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp/frame"
 	"jmsgate/semantics"
 )
-
-// maxPrefetch stands in for any larger prefetch, and for none.
-const maxPrefetch = 1_000_000
 
 // subscription is the label of a consumer.
 type subscription struct {
 	id          string
 	destination string
+	echo        *dialect.Echo
 	consumer    *semantics.Consumer
-	durable     bool
+	naming      naming
 	// opening begins each of its MESSAGE frames.
 	opening  []byte
 	needsAck bool
 }
 
 func (c *connection) subscribe(f *frame.Frame) error {
-	var hs headers
-	if _, err := hs.read(f, subscribeSpellings, nil); err != nil {
+	var hs dialect.Headers
+	if _, err := readHeaders(&hs, f, dialect.OnSubscribe, nil); err != nil {
 		return err
 	}
-	spec, err := c.consumerSpec(f, &hs)
+	if !hs[dialect.Destination].Present() {
+		return missingHeader(f, "destination")
+	}
+	sub := &subscription{id: subscriptionID(&hs), destination: hs[dialect.Destination].Text()}
+	spec, specErr := c.readTerms(&hs)
+	kind, kindErr := statedKind(hs[dialect.DestinationType])
+	err := cmp.Or(specErr, kindErr, checkTransformation(hs[dialect.Transformation]))
+	if err == nil {
+		sub.echo, err = c.names().Source(sub.destination, kind, &spec)
+	}
+	if err == nil && (spec.From.Kind == semantics.Topic || spec.From.Kind == semantics.TempTopic) {
+		sub.naming, err = c.readNaming(&hs)
+		spec.Subscription, spec.Durable, spec.Shared = sub.naming.name, sub.naming.durable, sub.naming.shared
+	}
 	if err != nil {
 		return err
 	}
-	sub := &subscription{
-		id:          cmp.Or(hs[subscriptionID].text(), hs[destination].text()),
-		destination: hs[destination].text(),
-		durable:     spec.Durable,
-		needsAck:    c.version == frame.V12 && spec.Mode != semantics.AutoAck,
-	}
+	return c.open(sub, spec)
+}
+
+func subscriptionID(hs *dialect.Headers) string {
+	return cmp.Or(hs[dialect.SubscriptionID].Text(), hs[dialect.Destination].Text())
+}
+
+func (c *connection) open(sub *subscription, spec semantics.ConsumerSpec) (err error) {
 	if err := checkID("subscription", len(sub.id)); err != nil {
 		return err
+	}
+	c.replaceImplicit(spec.From)
+	for _, from := range spec.Also {
+		c.replaceImplicit(from)
 	}
 	if c.subscriptions[sub.id] != nil {
 		return fmt.Errorf("the subscription id %.80q is already in use on this connection", sub.id)
 	}
+	sub.needsAck = c.version == frame.V12 && spec.Mode != semantics.AutoAck
 	sub.opening = frame.AppendHeader(frame.AppendCommand(nil, frame.Message), c.version, "subscription", sub.id)
 	spec.Label = sub
-	if sub.consumer, err = c.session.Subscribe(spec); err != nil {
-		return err
+	if sub.consumer, err = c.session.Subscribe(spec); err == nil {
+		c.subscriptions[sub.id] = sub
 	}
-	c.subscriptions[sub.id] = sub
-	return nil
+	return err
 }
 
-func (c *connection) consumerSpec(f *frame.Frame, hs *headers) (spec semantics.ConsumerSpec, err error) {
-	if spec.From, err = hs.source(f); err != nil {
-		return spec, err
-	}
-	spec.Selector = hs[messageSelector].text()
-	if spec.Mode, err = readAckMode(hs[ackMode]); err != nil {
-		return spec, err
-	}
-	if spec.Prefetch, err = readPrefetch(hs[prefetch]); err != nil || spec.From.Kind != semantics.Topic {
-		return spec, err
-	}
-	name := hs[subscriptionName]
-	isDurable, durableErr := hs[durable].flag()
-	isShared, sharedErr := hs[shared].flag()
-	spec.Subscription, spec.Durable, spec.Shared = name.text(), isDurable || name.durable, isShared || name.shared
-	switch {
-	case durableErr != nil || sharedErr != nil:
-		return spec, cmp.Or(durableErr, sharedErr)
-	case (spec.Durable || spec.Shared) && !name.present():
-		return spec, errors.New("a durable or shared subscription needs the header subscription-name")
-	case spec.Durable && !spec.Shared && !name.durable && c.session.ClientID() == "":
-		return spec, errors.New("a durable subscription needs a client-id on CONNECT, unless it has shared:true")
-	}
-	return spec, nil
+func (c *connection) close(sub *subscription) {
+	c.session.Unsubscribe(sub.consumer)
+	delete(c.subscriptions, sub.id)
 }
 
-func readAckMode(h header) (semantics.AckMode, error) {
+func (c *connection) readTerms(hs *dialect.Headers) (spec semantics.ConsumerSpec, err error) {
+	var errs [6]error
+	var priority int64
+	spec.Selector = hs[dialect.Selector].Text()
+	spec.Mode, errs[0] = readAckMode(hs[dialect.AckMode])
+	spec.Prefetch, spec.PrefetchBytes, errs[1] = c.dialect.ReadPrefetch(hs[dialect.Prefetch])
+	spec.Browse, errs[2] = hs[dialect.Browser].Flag(false)
+	spec.NoLocal, errs[3] = hs[dialect.NoLocal].Flag(false)
+	spec.Exclusive, errs[4] = hs[dialect.Exclusive].Flag(false)
+	priority, errs[5] = hs[dialect.ConsumerPriority].Number(0, "a whole number")
+	spec.Priority = int(min(max(priority, math.MinInt32), math.MaxInt32))
+	return spec, cmp.Or(errs[:]...)
+}
+
+func readAckMode(h dialect.Header) (semantics.AckMode, error) {
 	switch {
-	case !h.present(), h.is("auto"):
+	case !h.Present(), h.Is("auto"):
 		return semantics.AutoAck, nil
-	case h.is("client"):
+	case h.Is("client"):
 		return semantics.CumulativeAck, nil
-	case h.is("client-individual"):
+	case h.Is("client-individual"):
 		return semantics.IndividualAck, nil
 	}
-	return 0, h.bad("auto, client or client-individual")
+	return 0, h.Bad("auto, client or client-individual")
 }
 
-func readPrefetch(h header) (int, error) {
-	const want = "a whole number, and not negative"
-	switch n, err := h.number(semantics.DefaultPrefetch, want); {
-	case err != nil || n < 0:
-		return 0, h.bad(want)
-	case n == 0 && h.zeroIsUnlimited:
-		return maxPrefetch, nil
-	default:
-		return int(min(max(n, 1), maxPrefetch)), nil
-	}
-}
-
-// unsubscribe detaches. With a subscription's name it also deletes, for which the
-// subscription need not be attached.
+// unsubscribe detaches. With the headers that name a durable subscription it also
+// deletes, for which the subscription need not be attached.
 func (c *connection) unsubscribe(f *frame.Frame) error {
-	var hs headers
-	if _, err := hs.read(f, subscribeSpellings, nil); err != nil {
+	var hs dialect.Headers
+	if _, err := readHeaders(&hs, f, dialect.OnSubscribe, nil); err != nil {
 		return err
 	}
-	named := c.namedSubscriptions(&hs)
-	deletes := hs[subscriptionName].present()
-	for _, sub := range named {
-		c.session.Unsubscribe(sub.consumer)
-		delete(c.subscriptions, sub.id)
-		deletes = deletes && sub.durable
+	attached := c.namedSubscriptions(&hs)
+	doomed := nameToDelete(&hs, attached)
+	for _, sub := range attached {
+		c.close(sub)
 	}
 	switch {
-	case deletes:
-		return c.session.DeleteSubscription(hs[subscriptionName].text())
-	case len(named) > 0:
+	case doomed != "":
+		return c.session.DeleteSubscription(doomed, false)
+	case len(attached) > 0:
 		return nil
-	case !hs[subscriptionID].present() && !hs[destination].present():
+	case subscriptionID(&hs) == "":
 		return missingHeader(f, "id")
 	default:
-		return fmt.Errorf("there is no subscription %.80q on this connection", cmp.Or(hs[subscriptionID].text(), hs[destination].text()))
+		return fmt.Errorf("there is no subscription %.80q on this connection", subscriptionID(&hs))
 	}
 }
 
 // namedSubscriptions goes by id or, as STOMP 1.0 allows, by destination.
-func (c *connection) namedSubscriptions(hs *headers) (named []*subscription) {
-	if id := hs[subscriptionID].text(); id != "" {
+func (c *connection) namedSubscriptions(hs *dialect.Headers) (named []*subscription) {
+	if id := hs[dialect.SubscriptionID].Text(); id != "" {
 		if sub := c.subscriptions[id]; sub != nil {
 			named = append(named, sub)
 		}
 		return named
 	}
 	for _, sub := range c.subscriptions {
-		if sub.destination == hs[destination].text() {
+		if sub.destination == hs[dialect.Destination].Text() {
 			named = append(named, sub)
 		}
 	}

@@ -47,12 +47,14 @@ func (c *connection) conclude(f *frame.Frame) error {
 	if err != nil {
 		return err
 	}
-	requeue, err := parseFlag("requeue", f.Get("requeue"), false)
+	requeue, err := headerOf(f, "requeue").Flag(false)
 	switch {
 	case err != nil:
 		return err
 	case f.Command == frame.Commit:
-		c.session.Commit(tx)
+		if err := c.session.Commit(tx); err != nil {
+			return err
+		}
 	case requeue:
 		c.session.Rollback(tx)
 	default:

@@ -1,6 +1,7 @@
 package stomp
 
 import (
+	"bytes"
 	"errors"
 	"net"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"jmsgate/gateway/internal/inbound"
 	"jmsgate/gateway/stomp/frame"
+	"jmsgate/gateway/websocket"
 	"jmsgate/semantics"
 )
 
@@ -28,10 +30,18 @@ type writer struct {
 	heartBeat time.Duration
 	renderer  renderer
 
+	// webSocket is nil on other transports.
+	webSocket *websocket.Conn
+
 	// What is gathered is parts, and then out.
 	parts     net.Buffers
 	partBytes int
 	out       []byte
+}
+
+func newWriter(c *connection) *writer {
+	webSocket, _ := c.conn.Socket().(*websocket.Conn)
+	return &writer{connection: c, webSocket: webSocket}
 }
 
 func (w *writer) run() {
@@ -77,6 +87,7 @@ func (w *writer) write(outbox *semantics.Outbox, events []semantics.Event) error
 		n := 0
 		for ; n < len(events) && w.partBytes+len(w.out) < writeBytes; n++ {
 			w.gather(&events[n])
+			w.endMessage()
 		}
 		if err := w.flush(); err != nil {
 			return err
@@ -94,12 +105,17 @@ func (w *writer) gather(event *semantics.Event) {
 		w.out = frame.AppendBody(w.out, nil)
 		return
 	}
+	if event.Exhausted {
+		w.out = appendBrowseEnd(w.out, version, event)
+		return
+	}
 	m, ok := event.Message()
 	if !ok {
 		return
 	}
-	w.out = w.renderer.appendHeaders(w.out, version, event, m)
-	if body := m.Body(); len(body) < uncopiedBody {
+	body := bodyOf(m)
+	w.out = w.renderer.appendHeaders(w.out, style{version, w.connection.dialect}, event, m, body)
+	if len(body) < uncopiedBody {
 		w.out = frame.AppendBody(w.out, body)
 	} else {
 		w.out = append(w.out, '\n')
@@ -108,8 +124,26 @@ func (w *writer) gather(event *semantics.Event) {
 	}
 }
 
+// endMessage gives each frame a WebSocket message of its own. Many clients read
+// only one from a message, or take messages of only a few KiB.
+func (w *writer) endMessage() {
+	if w.webSocket == nil || len(w.out) == 0 {
+		return
+	}
+	last := w.out
+	if bytes.HasSuffix(last, []byte("\x00\n")) {
+		last = last[:len(last)-1]
+	}
+	w.parts = append(w.parts, last)
+	w.webSocket.Queue(w.parts...)
+	w.parts, w.partBytes, w.out = w.parts[:0], w.partBytes+len(w.out), w.out[len(w.out):]
+}
+
 func (w *writer) flush() (err error) {
-	if len(w.parts) > 0 {
+	if w.webSocket != nil {
+		w.endMessage()
+		err = w.webSocket.Flush()
+	} else if len(w.parts) > 0 {
 		w.parts = append(w.parts, w.out)
 		_, err = w.parts.WriteTo(w.connection.conn.Socket())
 	} else if len(w.out) > 0 {

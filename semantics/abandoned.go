@@ -1,0 +1,96 @@
+package semantics
+
+import (
+	"errors"
+	"time"
+)
+
+// expiryOf is how long a subscription may have no consumer; 0 is for ever.
+func (r *subscriptions) expiryOf(sub *subscription) time.Duration {
+	if !sub.key.durable || sub.declared || sub.key.bound {
+		return 0
+	}
+	return r.broker.rules.PolicyFor(sub.topic).SubscriptionExpiry
+}
+
+// noteUsed must be stored before a consumer comes, or a crash could bring the deletion forward.
+func (r *subscriptions) noteUsed(sub *subscription) error {
+	since := sub.idleSince
+	if since == 0 {
+		return nil
+	}
+	sub.idleSince = 0
+	err := sub.save(sub.stored.backend)
+	if err != nil {
+		sub.idleSince = since
+	}
+	return err
+}
+
+// noteIdle starts the time after which a subscription is deleted, unless it runs already.
+func (r *subscriptions) noteIdle(sub *subscription) {
+	expiry := r.expiryOf(sub)
+	if expiry == 0 {
+		return
+	}
+	if sub.idleSince == 0 {
+		sub.idleSince = nowMillis()
+		_ = sub.save(sub.stored.backend) // without it, the time starts anew at the next start
+	}
+	r.lookAgainAt(sub, sub.idleSince+expiry.Milliseconds())
+}
+
+func (r *subscriptions) lookAgainAt(sub *subscription, at int64) {
+	if sub.expiry != nil {
+		sub.expiry.Stop()
+	}
+	sub.expiry = time.AfterFunc(until(at), func() { r.broker.errands.run(func() { r.deleteIfAbandoned(sub) }) })
+}
+
+func (r *subscriptions) deleteIfAbandoned(sub *subscription) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.named[sub.key] != sub || sub.consumers > 0 || sub.idleSince == 0 {
+		return
+	}
+	expiry := r.expiryOf(sub)
+	due := func() bool { return sub.idleSince+expiry.Milliseconds() <= nowMillis() }
+	var err error
+	if due() && sub.stored.backend.traits.Shared {
+		err = sub.readIdleSince() // another gateway may have had a consumer since
+	}
+	if err == nil && !due() {
+		r.noteIdle(sub)
+		return
+	}
+	if err == nil {
+		err = r.deleteDurable(sub)
+	}
+	switch log := r.broker.log.With("subscription", sub.key.name, "client", sub.key.clientID); {
+	case err == nil:
+		log.Warn("deleted a durable subscription and its backlog, as it had no consumer for subscription_expiry", "after", expiry)
+		return
+	case !errors.Is(err, ErrInUse):
+		log.Error("cannot delete an expired subscription; trying again", "cause", err)
+	}
+	if again := r.named[sub.key]; again != nil {
+		r.lookAgainAt(again, nowMillis()+sweepRetry)
+	}
+}
+
+func (sub *subscription) readIdleSince() error {
+	key := sub.key.storeName().Name
+	records, err := sub.stored.backend.State(key)
+	if err != nil || records[key] == nil {
+		return err
+	}
+	var record subscriptionRecord
+	if err := decodeRecord(records[key], &record, &record.Version, subscriptionVersion); err != nil {
+		return err
+	}
+	if record.IdleSince == 0 {
+		return ErrInUse
+	}
+	sub.idleSince = record.IdleSince
+	return nil
+}

@@ -1,0 +1,101 @@
+package semantics
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// recountMillis is how often a backlog is compared with its store, which native
+// clients, delayed messages and dead letters change without its knowledge.
+const recountMillis = 1000
+
+// backlog enforces Policy.MaxBacklog for one store. It counts by itself, and asks the
+// store before it refuses.
+type backlog struct {
+	limit int64
+	// waiting counts the messages that are let in and not acknowledged; unstored, those
+	// of them that are still in a transaction or on their way.
+	waiting, unstored atomic.Int64
+
+	mu        sync.Mutex
+	recountAt int64
+}
+
+// reserve lets one more message in, and appends to held what it must release once stored.
+// feeds hold messages that are yet to be copied to the store.
+func (s *storedQueue) reserve(held *[]*backlog, feeds []*pump, now int64) error {
+	b := s.backlog
+	if b == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.waiting.Load() >= b.limit || b.recountAt <= now {
+		if err := s.recount(feeds); err != nil {
+			return errorOf(ErrUnavailable, "cannot count the messages of %s: %w", s, err)
+		}
+	}
+	if b.waiting.Load() >= b.limit {
+		return errorOf(ErrLimit, "%s is full: its max_backlog is %d messages", s, b.limit)
+	}
+	b.waiting.Add(1)
+	b.unstored.Add(1)
+	*held = append(*held, b)
+	return nil
+}
+
+// recount corrects the count only as far as the store proves it wrong, since messages come and go meanwhile.
+func (s *storedQueue) recount(feeds []*pump) error {
+	b := s.backlog
+	before, most := b.waiting.Load(), b.unstored.Load()
+	for _, p := range feeds {
+		stat, err := p.feed.store.Stat()
+		if err != nil {
+			return err
+		}
+		most += stat.Depth
+	}
+	stat, err := s.store.Stat()
+	if err != nil {
+		return err
+	}
+	after, least := b.waiting.Load(), int64(0)
+	if !stat.Estimated || b.recountAt == 0 {
+		least = max(stat.Depth-(before-after), 0)
+	}
+	b.waiting.Add(min(max(after, least), most+stat.Depth) - after)
+	b.recountAt = nowMillis() + recountMillis
+	return nil
+}
+
+// freeBacklog notes that a message is being acknowledged.
+func (q *queue) freeBacklog() {
+	if q.stored != nil && q.stored.backlog != nil {
+		q.stored.backlog.waiting.Add(-1)
+	}
+}
+
+// makeRoom reserves a place for m in each store that it goes to.
+func (s *Session) makeRoom(m *Message, tx *Transaction) (err error) {
+	if !s.broker.limitsBacklogs {
+		return nil
+	}
+	w := s.currentWork()
+	held := &w.reserved
+	if tx != nil {
+		held = &tx.reserved
+	}
+	if q := s.route.queue(); q != nil {
+		return q.reserve(held, nil, s.Now())
+	}
+	if s.route.to.Kind == Topic {
+		w.matches = s.broker.topics.appendMatches(w.matches, s.route.to.Name, m)
+	}
+	for _, sub := range w.matches {
+		if err == nil && sub.stored != nil && sub.takes(m) {
+			err = sub.stored.reserve(held, sub.pumps, s.Now())
+		}
+	}
+	w.matches = emptied(w.matches)
+	return err
+}

@@ -1,0 +1,58 @@
+package semantics
+
+import (
+	"strings"
+)
+
+// virtualTopicOf finds the topic that fills ActiveMQ's Consumer.NAME.VirtualTopic.T. If that is a pattern,
+// the queue has a plain name in its place.
+func virtualTopicOf(name Destination) (queue, topic Destination, ok bool) {
+	const topicAt = 2
+	words := strings.Split(widened(name).Name, wordSeparator)
+	if name.Kind != Queue || len(words) < topicAt+2 || words[0] != "Consumer" || words[1] == anyWord || words[topicAt] != "VirtualTopic" {
+		return queue, topic, false
+	}
+	topic = Destination{Topic, strings.Join(words[topicAt:], wordSeparator)}
+	for i, word := range words {
+		if plain, wild := map[string]string{anyWord: "(any)", anyRest: "(rest)"}[word]; wild {
+			words[i] = plain
+		}
+	}
+	return Destination{Queue, strings.Join(words, wordSeparator)}, topic, true
+}
+
+func bindingKey(queue Destination) subscriptionKey {
+	return subscriptionKey{name: queue.Name, durable: true, bound: true}
+}
+
+// bind has a client's queue get a copy of each message of a topic. It is a durable
+// subscription whose store is that queue.
+func (r *subscriptions) bind(queue, topic Destination) error {
+	if queue.IsPattern() {
+		return errorOf(ErrInvalid, "cannot bind %s to %s: the queue has a wildcard", queue, topic)
+	}
+	key := bindingKey(queue)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.discover(key, r.broker.backendOf(topic)); err != nil {
+		return err
+	}
+	switch old := r.named[key]; {
+	case old == nil:
+		return r.createDurable(&subscription{key: key, topic: topic, shared: true})
+	case old.topic != topic:
+		return errorOf(ErrInUse, "%s already gets the messages of %s, and a queue has one address", queue, old.topic)
+	}
+	return nil
+}
+
+// copyOf is the message as the subscription stores it.
+func (sub *subscription) copyOf(m *Message) *Message {
+	if !sub.key.bound {
+		return m
+	}
+	var draft Draft
+	m.Unpack(&draft)
+	draft.readdress(sub.stored.name)
+	return &Message{head: draft.AppendHead(nil), body: m.body}
+}

@@ -1,0 +1,129 @@
+package semantics
+
+import "slices"
+
+// maxUnsent bounds what waits in the outbox for one consumer. A client that
+// does not read gets no more than that, and the rest goes to others.
+const maxUnsent = 384 << 10
+
+func (c *Consumer) hasCredit() bool {
+	switch q := c.queue; {
+	case !c.started || c.unsent >= maxUnsent || c.lastTag >= c.granted:
+		return false
+	case c.mode == AutoAck:
+		return true
+	case q.buffer != nil && q.broker.memory.bufferedIsShort(c.unacked.bytes):
+		// With no store behind them, unacknowledged messages stay whole in memory.
+		return false
+	case c.unacked.count >= DefaultPrefetch && q.broker.memory.cached.total.Load() > 2*q.broker.memory.headShare:
+		// A very large prefetch holds only as far as memory does.
+		return false
+	case c.prefetchBytes > 0 && c.unacked.bytes >= c.prefetchBytes:
+		return false
+	default:
+		return c.unacked.count+c.answered < c.prefetch
+	}
+}
+
+// Grant lets a Credited consumer have deliveries up to and including a tag. Tags count
+// from 1. With drain, it gets what is there once the session's earlier calls have had
+// their effect, and then an Exhausted event, with which its credit ends.
+func (s *Session) Grant(c *Consumer, throughTag uint64, drain bool) {
+	if s.consumers[c.serial] != c {
+		return
+	}
+	c.grants++
+	c.setCredit(throughTag)
+	s.touch(c)
+	if drain {
+		w := s.currentWork()
+		w.draining = append(w.draining, drainRequest{c, c.grants})
+	}
+}
+
+// drainRequest lapses if another Grant follows it.
+type drainRequest struct {
+	consumer *Consumer
+	grant    uint64
+}
+
+func (c *Consumer) setCredit(throughTag uint64) {
+	if c.queue == nil {
+		c.bundle.setCredit(throughTag, c.grants)
+		return
+	}
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	c.granted, c.lastGrant = throughTag, c.grants
+	c.queue.stopDrain(c)
+}
+
+func (r drainRequest) start() {
+	if r.consumer.queue == nil {
+		r.consumer.bundle.drain(r.grant)
+		return
+	}
+	c, q := r.consumer, r.consumer.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if c.lastGrant == r.grant {
+		q.startDrain(c)
+	}
+}
+
+func (q *queue) startDrain(c *Consumer) {
+	if c.closed || q.ended != nil {
+		return
+	}
+	q.stopDrain(c)
+	q.draining = append(q.draining, c)
+	if q.buffer == nil && c.lane.browse == nil {
+		// The store may have what no one has been told of yet.
+		c.lane.endWanted = q.feeder.reads + 1
+	}
+	q.advance()
+}
+
+func (q *queue) stopDrain(c *Consumer) {
+	q.draining = slices.DeleteFunc(q.draining, func(other *Consumer) bool { return other == c })
+}
+
+func (q *queue) finishDrains() {
+	q.draining = slices.DeleteFunc(q.draining, func(c *Consumer) bool {
+		if c.bundle != nil {
+			return c.bundle.partDrained(c, q.exhausted(c))
+		}
+		if c.lastTag < c.granted && !q.exhausted(c) {
+			return false
+		}
+		c.session.outbox.push([]Event{{Consumer: c, Tag: c.granted, Exhausted: true, part: c}})
+		c.granted = c.lastTag
+		return true
+	})
+}
+
+// exhausted reports whether c has had all that the queue can give it now.
+func (q *queue) exhausted(c *Consumer) bool {
+	switch l := c.lane; {
+	case q.standsBy(c):
+		return true
+	case l.size()+len(c.reserved) > 0:
+		return false
+	case l.browse != nil:
+		return l.browse.finished
+	default:
+		return l.endWanted == 0 || !q.hasRoom(l)
+	}
+}
+
+// refresh returns the credit of what has been answered.
+func (c *Consumer) refresh() {
+	if c.queue == nil {
+		c.bundle.refresh()
+		return
+	}
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	c.answered = 0
+	c.queue.advance()
+}
