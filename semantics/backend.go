@@ -45,8 +45,6 @@ type Traits struct {
 	// Shared says that other programs use the stores too, so each is claimed only
 	// while it is needed.
 	Shared bool
-	// MaxMessageSize is the largest body in bytes that any store takes.
-	MaxMessageSize int
 }
 
 // TopicBackend has topics of its own, to which other programs publish too. The

@@ -42,6 +42,8 @@ type Broker struct {
 	changing singleflight.Group
 	mu       sync.RWMutex
 	queues   map[Destination]*storedQueue
+	// listed are the queues that shared backends had at the start.
+	listed map[Destination]bool
 }
 
 // Start recovers what the backends hold, and makes what is declared.
@@ -51,7 +53,7 @@ func Start(options Options) (*Broker, error) {
 		placement: placement{options.Rules, options.DefaultBackend}, backends: map[string]*backend{},
 		declared: newDeclaredNames(options), limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
 		clients: clients{holders: map[string]map[*Session]struct{}{}}, followings: followings{running: map[followKey]*following{}},
-		queues: map[Destination]*storedQueue{}, stop: make(chan struct{}),
+		queues: map[Destination]*storedQueue{}, listed: map[Destination]bool{}, stop: make(chan struct{}),
 	}
 	b.subscriptions = subscriptions{broker: b, named: map[subscriptionKey]*subscription{}}
 	for name, opened := range options.Backends {
@@ -131,7 +133,11 @@ func (b *Broker) findQueues(on *backend) error {
 		case name.Kind != Queue:
 		case b.backendOf(name) != on:
 			err = b.checkNotStranded(on, name)
-		case !on.traits.Shared:
+		case on.traits.Shared:
+			b.mu.Lock()
+			b.listed[name] = true
+			b.mu.Unlock()
+		default:
 			var q *storedQueue
 			if q, err = b.queue(name); err == nil {
 				q.inherit()
@@ -158,6 +164,13 @@ func (b *Broker) replayJournal(on *backend) error {
 
 // Limits are those that the broker runs with. A backend may have tighter ones.
 func (b *Broker) Limits() Limits { return b.limits }
+
+// HasQueue reports whether a queue exists, as far as the gateway knows.
+func (b *Broker) HasQueue(name string) bool {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	return b.queues[Destination{Queue, name}] != nil || b.listed[Destination{Queue, name}]
+}
 
 // queue returns a client's queue, which it makes on first use. The queue is pinned.
 func (b *Broker) queue(name Destination) (*storedQueue, error) {

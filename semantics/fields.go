@@ -5,6 +5,8 @@ import "jmsgate/semantics/selector"
 var (
 	persistentMode    = []byte("PERSISTENT")
 	nonPersistentMode = []byte("NON_PERSISTENT")
+	durableMode       = []byte("DURABLE")
+	nonDurableMode    = []byte("NON_DURABLE")
 )
 
 // Field gives a selector the header or property of that name (§3.8.1.1).
@@ -30,10 +32,20 @@ func (m *Message) Field(name string) selector.Value {
 	if value.Kind != selector.Null {
 		return value
 	}
-	// STOMP users write these as they wrote the header, so type converts as any header would.
+	// STOMP users write priority and type as they wrote the header, so type converts as any
+	// header would. The others are Artemis's names.
 	switch name {
-	case "priority":
+	case "priority", "AMQPriority":
 		return m.Field("JMSPriority")
+	case "AMQTimestamp":
+		return m.Field("JMSTimestamp")
+	case "AMQExpiration":
+		return selector.Value{Kind: selector.Long, Bits: uint64(m.Expiration())}
+	case "AMQDurable":
+		if m.Persistent() {
+			return stringField(durableMode)
+		}
+		return stringField(nonDurableMode)
 	case "type":
 		if text := m.field(fieldType); text != nil {
 			return selector.Value{Kind: selector.Untyped, Text: text}

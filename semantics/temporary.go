@@ -5,6 +5,9 @@ import (
 	"sync/atomic"
 )
 
+// TemporaryPrefix begins the name of each temporary destination.
+const TemporaryPrefix = "tmp-"
+
 // ErrEnded marks a temporary destination that is no more, or never was.
 var ErrEnded = errorOf(ErrNotFound, "it has ended with its connection, or was deleted")
 
@@ -39,7 +42,7 @@ func (s *Session) NewTemporary(kind Kind) (Destination, error) {
 	if limit := s.broker.limits.MaxSubscriptions; len(s.temporaries) >= limit {
 		return Destination{}, errorOf(ErrLimit, "too many temporary destinations: the limit is %d for a connection", limit)
 	}
-	t := &temporary{name: Destination{kind, randomName()}}
+	t := &temporary{name: Destination{kind, TemporaryPrefix + randomName()}}
 	if kind == TempQueue {
 		t.queue = s.broker.newBufferedQueue(t.name, "")
 		t.queue.buffer.patient = true

@@ -96,17 +96,8 @@ func (b *Broker) watchQueues(into *bundle, pattern Destination, wanted *filter) 
 	w := queueWatch{into, strings.Split(pattern.Name, wordSeparator), wanted}
 	b.queueWatchers.add(w)
 	b.mu.RLock()
-	names := slices.Collect(maps.Keys(b.queues))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(b.queues)), maps.Keys(b.listed))
 	b.mu.RUnlock()
-	for _, name := range b.backendsUnder(widened(pattern)) {
-		if on := b.backends[name]; on.traits.Shared {
-			listed, err := on.List()
-			if err != nil {
-				return errorOf(ErrUnavailable, "cannot list the queues on backend %s: %w", on.name, err)
-			}
-			names = append(names, listed...)
-		}
-	}
 	for _, name := range names {
 		if name.Kind == Queue && w.pattern.matches(name.Name) && b.declared.check(name) == nil {
 			if err := w.take(b, name); err != nil {

@@ -20,6 +20,8 @@ type prefix struct {
 	extra bool
 	// local marks a name that means something only on its connection.
 	local bool
+	// orQueue marks one that RabbitMQ also puts before the name of a plain queue.
+	orQueue bool
 	// exchange marks RabbitMQ's EXCHANGE/KEY, and escaped any name in which it writes %2F.
 	exchange, escaped bool
 }
@@ -33,7 +35,7 @@ var prefixes = []prefix{
 	{text: "/temp-topic/", kind: semantics.TempTopic, local: true},
 	{text: "/remote-temp-queue/", kind: semantics.TempQueue},
 	{text: "/remote-temp-topic/", kind: semantics.TempTopic},
-	{text: "/reply-queue/", kind: semantics.TempQueue},
+	{text: "/reply-queue/", kind: semantics.TempQueue, orQueue: true},
 	{text: "/amq/queue/", kind: semantics.Queue, escaped: true},
 	{text: "/exchange/", kind: semantics.Topic, exchange: true, escaped: true},
 }
@@ -44,6 +46,8 @@ type Reader struct {
 	// Local returns the temporary destination that the connection has under a name
 	// of its own. Where it is nil, such names are refused.
 	Local func(own semantics.Destination) (semantics.Destination, error)
+	// HasQueue may be nil.
+	HasQueue func(name string) bool
 }
 
 // part is one name of an address.
@@ -74,10 +78,13 @@ func (d *Dialect) prefixOf(text string) (prefix, bool) {
 	return prefix{}, false
 }
 
-// parts splits a composite. One with no prefix has the stated kind, or else that of the first.
+// parts splits a composite.
 func (r Reader) parts(text string, stated semantics.Kind) ([]part, error) {
 	if count := strings.Count(text, ",") + 1; count > maxParts {
 		return nil, fmt.Errorf("a composite destination has %d parts; the limit is %d", count, maxParts)
+	}
+	if name, options, _ := strings.Cut(text, "?"); r.DropsOptions && strings.Contains(options, "=") {
+		text = name
 	}
 	var parts []part
 	for name := range strings.SplitSeq(text, ",") {
@@ -85,16 +92,14 @@ func (r Reader) parts(text string, stated semantics.Kind) ([]part, error) {
 		if err != nil {
 			return nil, err
 		}
-		if parts = append(parts, p); p.typed && len(parts) == 1 && !p.Kind.IsTemporary() {
-			stated = p.Kind
-		}
+		parts = append(parts, p)
 	}
 	return parts, nil
 }
 
 func (r Reader) part(text string, stated semantics.Kind) (p part, err error) {
 	prefix, found := r.prefixOf(text)
-	if !found && strings.HasPrefix(text, "/") && !r.EchoesPrefix {
+	if !found && strings.HasPrefix(text, "/") && !r.AnyName {
 		return p, fmt.Errorf("destination %.80q must begin with /queue/ or /topic/, or with another prefix that the listener knows", text)
 	}
 	p = part{prefix: prefix, typed: found || stated != 0}
@@ -110,6 +115,10 @@ func (r Reader) part(text string, stated semantics.Kind) (p part, err error) {
 			return p, err
 		}
 		name, p.queue = address, queue
+	}
+	if !p.typed && p.queue == "" && r.HasQueue != nil && kind != semantics.Queue && r.HasQueue(name) ||
+		prefix.orQueue && !strings.HasPrefix(name, semantics.TemporaryPrefix) {
+		kind = semantics.Queue
 	}
 	switch p.Destination, err = semantics.NewDestination(kind, name); {
 	case err != nil || !prefix.local:

@@ -13,13 +13,21 @@ type Dialect struct {
 	// Server replaces the default server header.
 	Server string
 
-	// DefaultKind is that of a name with no prefix.
+	// DefaultKind is that of a name with no prefix, unless there is a queue of that name.
 	DefaultKind semantics.Kind
 	// QueuePrefixes and TopicPrefixes are tried before the usual ones.
 	QueuePrefixes, TopicPrefixes []string
 	// ImplicitReplies lets reply-to alone subscribe to a temporary queue.
 	ImplicitReplies bool
 
+	// AnyName takes an unknown prefix, as in /app/x, for part of the name.
+	AnyName bool
+	// DropsOptions cuts Classic's ?option=value from a name.
+	DropsOptions bool
+	// ClampsPriority takes a priority above 9 for 9.
+	ClampsPriority bool
+	// SharesNames lets connections share a client id and any durable name, and delete one that is not there.
+	SharesNames bool
 	// EchoesPrefix shows a subscriber the names of messages as it spelt its own.
 	EchoesPrefix bool
 	// EscapesSlash says that %2F in a name stands for a slash.
@@ -30,8 +38,8 @@ type Dialect struct {
 	ConfirmsLostReplies bool
 	// LengthMeansBytes tells text from bytes by content-length, whatever the content type.
 	LengthMeansBytes bool
-	// AlwaysSendsLength gives text a content-length too.
-	AlwaysSendsLength bool
+	// AlwaysSendsLength gives text a content-length too; SendsLengthFrom11, only from STOMP 1.1 on.
+	AlwaysSendsLength, SendsLengthFrom11 bool
 	// MillisPerTimestamp is the unit of the timestamp header.
 	MillisPerTimestamp int64
 	// DelayUsesUpTTL makes a time to live count from the send under AMQ_SCHEDULED_ headers too.
@@ -58,15 +66,17 @@ func Named(name string) (Dialect, bool) {
 	}
 	switch name {
 	case "":
-		d.ImplicitReplies = true
+		d.ImplicitReplies, d.DropsOptions = true, true
 	case "classic":
-		d.LengthMeansBytes = true
+		d.LengthMeansBytes, d.AnyName, d.DropsOptions, d.ClampsPriority = true, true, true, true
 	case "artemis":
 		d.Likeness, d.DefaultKind = "ActiveMQ-Artemis", semantics.Topic
 		d.EchoesPrefix, d.DelayUsesUpTTL, d.PrefetchSizeIsBytes = true, true, true
+		d.AnyName, d.SharesNames, d.SendsLengthFrom11, d.ClampsPriority = true, true, true, true
 	case "rabbitmq":
 		d.Likeness, d.ReplyQueuePrefix, d.MillisPerTimestamp, d.Prefetch = "RabbitMQ", "/reply-queue/", 1000, Unlimited
 		d.ImplicitReplies, d.EscapesSlash, d.ConfirmsLostReplies, d.AlwaysSendsLength, d.DeletesUnlessTold = true, true, true, true, true
+		d.ClampsPriority = true
 	default:
 		return Dialect{}, false
 	}

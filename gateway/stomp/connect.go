@@ -55,7 +55,7 @@ func (c *connection) connect(w *writer) error {
 			return err
 		}
 	}
-	c.session, err = c.server.broker.Connect(semantics.Client{ID: string(f.Get("client-id")), Interrupt: c.conn.Interrupt})
+	c.session, err = c.server.broker.Connect(semantics.Client{ID: string(f.Get("client-id")), SharesID: c.dialect.SharesNames, Interrupt: c.conn.Interrupt})
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (c *connection) readNaming(hs *dialect.Headers) (n naming, err error) {
 	durable, durableErr := hs[dialect.Durable].Flag(false)
 	shared, sharedErr := hs[dialect.Shared].Flag(false)
 	autoDelete, deleteErr := hs[dialect.AutoDelete].Flag(c.dialect.DeletesUnlessTold)
-	n = naming{name.Text(), durable || spelling.Durable, shared || spelling.Shared, spelling.OfQueue}
+	n = naming{name.Text(), durable || spelling.Durable, shared || spelling.Shared || spelling.Durable && c.dialect.SharesNames, spelling.OfQueue}
 	if kept := hs[dialect.AutoDelete].Present() && !autoDelete; n.ofQueue {
 		n.durable = kept || durable && !autoDelete
 		if kept && !name.Present() {

@@ -90,7 +90,7 @@ func (r *renderer) appendMessageHeaders(out []byte, in style, echo *dialect.Echo
 		out = frame.AppendHeader(out, version, "transformation", mapTransformation)
 	}
 	// ActiveMQ's clients tell text from bytes by the absence of this header.
-	if !text || in.dialect.AlwaysSendsLength || bytes.IndexByte(body, 0) >= 0 {
+	if !text || in.dialect.AlwaysSendsLength || in.dialect.SendsLengthFrom11 && version > frame.V10 && len(body) > 0 || bytes.IndexByte(body, 0) >= 0 {
 		out = frame.AppendIntHeader(out, "content-length", int64(len(body)))
 	}
 	for i := range d.Properties {

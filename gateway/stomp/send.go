@@ -64,16 +64,25 @@ func (c *connection) aim(f *frame.Frame, hs *dialect.Headers) error {
 		return err
 	case !to.Present():
 		return missingHeader(f, "destination")
-	case s.to == nil || string(to.Value) != s.toText || kind != s.toKind:
+	case s.to == nil || string(to.Value) != s.toText || kind != s.toKind || c.aimIsStale():
 		s.toText, s.toKind = to.Text(), kind
 		s.to, err = c.names().Targets(s.toText, kind)
 	}
 	return err
 }
 
+// aimIsStale reports whether a name with no prefix meant a topic, and there is now such a queue.
+func (c *connection) aimIsStale() bool {
+	to := c.sender.to[0]
+	return to.Kind == semantics.Topic && to.Name == c.sender.toText && c.server.broker.HasQueue(to.Name)
+}
+
 func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers) error {
 	const wantPriority = "a whole number from 0 to 9"
 	level, err := hs[dialect.Priority].Number(semantics.DefaultPriority, wantPriority)
+	if c.dialect.ClampsPriority {
+		level = min(level, semantics.MaxPriority)
+	}
 	if err != nil || level < 0 || level > semantics.MaxPriority {
 		return hs[dialect.Priority].Bad(wantPriority)
 	}

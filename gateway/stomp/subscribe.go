@@ -2,6 +2,7 @@ package stomp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -116,7 +117,11 @@ func (c *connection) unsubscribe(f *frame.Frame) error {
 	}
 	switch {
 	case doomed != "":
-		return c.session.DeleteSubscription(doomed, false)
+		err := c.session.DeleteSubscription(doomed, false)
+		if c.dialect.SharesNames && errors.Is(err, semantics.ErrNotFound) {
+			return nil
+		}
+		return err
 	case len(attached) > 0:
 		return nil
 	case subscriptionID(&hs) == "":

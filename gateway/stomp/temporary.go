@@ -14,7 +14,7 @@ type temporary struct {
 }
 
 func (c *connection) names() dialect.Reader {
-	return dialect.Reader{Dialect: c.dialect, Local: c.temporaryNamed}
+	return dialect.Reader{Dialect: c.dialect, Local: c.temporaryNamed, HasQueue: c.server.broker.HasQueue}
 }
 
 // temporaryNamed keeps each under the client's name for it, and under its real one.

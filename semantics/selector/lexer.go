@@ -10,10 +10,14 @@ import (
 const whitespace = " \t\f\r\n"
 
 // scan returns the first token at or after offset.
-func scan(text string, offset int) token {
+func scan(text string, offset int, hyphens bool) token {
 	rest := strings.TrimLeft(text[offset:], whitespace)
 	start := len(text) - len(rest)
 	kind, content, length := scanToken(rest)
+	if hyphens && (kind == tokenName || kind == tokenKeyword) && strings.HasPrefix(rest[length:], "-") {
+		length = len(rest) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return r == '-' || continuesName(r) }))
+		kind, content = tokenName, rest[:length]
+	}
 	return token{kind: kind, text: content, start: start, end: start + length}
 }
 
@@ -24,6 +28,8 @@ func scanToken(rest string) (kind tokenKind, content string, length int) {
 		return tokenEnd, "", 0
 	case first == '\'':
 		return scanString(rest)
+	case first == '"':
+		return scanQuotedName(rest)
 	case isDigit(rest[0]), first == '.' && len(rest) > 1 && isDigit(rest[1]):
 		return scanNumber(rest)
 	case startsName(first):
@@ -45,6 +51,19 @@ func scanString(rest string) (kind tokenKind, content string, length int) {
 		}
 	}
 	return tokenInvalid, "this string has no closing quote; write '' for a quote inside one", 0
+}
+
+// scanQuotedName takes Artemis's "order-kind". It does so only for a name that needs
+// the quotes and stands before an operator, as a string in the wrong quotes is more common.
+func scanQuotedName(rest string) (kind tokenKind, content string, length int) {
+	name, after, closed := strings.Cut(rest[1:], `"`)
+	if after = strings.TrimLeft(after, whitespace); closed && after != "" && utf8.ValidString(name) && strings.TrimLeftFunc(name, continuesName) != "" {
+		kind, word, _ := scanWord(after)
+		if strings.ContainsAny(after[:1], "=<>") || kind == tokenKeyword && word != "AND" && word != "OR" {
+			return tokenName, name, len(name) + len(`""`)
+		}
+	}
+	return scanSymbol(rest)
 }
 
 func scanWord(rest string) (kind tokenKind, content string, length int) {

@@ -20,18 +20,19 @@ type parser struct {
 	token    token // the next one
 	consumed int   // where the token before it ends
 	depth    int
+	hyphens  bool // may be part of a name
 }
 
 // rule parses one production of the grammar.
 type rule func() (*node, error)
 
-func newParser(text string, offset int) *parser {
-	return &parser{text: text, token: scan(text, offset)}
+func newParser(text string, offset int, hyphens bool) *parser {
+	return &parser{text: text, token: scan(text, offset, hyphens), hyphens: hyphens}
 }
 
 func (p *parser) advance() token {
 	t := p.token
-	p.token, p.consumed = scan(p.text, t.end), t.end
+	p.token, p.consumed = scan(p.text, t.end, p.hyphens), t.end
 	return t
 }
 

@@ -18,8 +18,11 @@ const (
 	MaxNesting = 100
 )
 
-// artemisPrefix asks Artemis for the conversions that Untyped values always get.
-const artemisPrefix = "convert_string_expressions:"
+// Artemis's prefixes. The first asks for the conversions that Untyped values always get.
+const (
+	convertPrefix = "convert_string_expressions:"
+	hyphenPrefix  = "hyphenated_props:"
+)
 
 // Fields is a message as a selector sees it.
 type Fields interface {
@@ -42,8 +45,8 @@ func Parse(text string) (*Selector, error) {
 		reason := fmt.Sprintf("the selector is %d bytes long, and the limit is %d", len(text), MaxLength)
 		return nil, newSyntaxError(text, MaxLength, reason)
 	}
-	body := strings.TrimPrefix(strings.TrimLeft(text, whitespace), artemisPrefix)
-	p := newParser(text, len(text)-len(body))
+	body, hyphens := strings.CutPrefix(strings.TrimPrefix(strings.TrimLeft(text, whitespace), convertPrefix), hyphenPrefix)
+	p := newParser(text, len(text)-len(strings.TrimPrefix(body, convertPrefix)), hyphens)
 	if p.token.kind == tokenEnd {
 		return nil, nil
 	}
