@@ -9,7 +9,7 @@ import (
 )
 
 func TestBlankMeansNoSelector(t *testing.T) {
-	for _, text := range []string{"", " \t\f\r\n", artemisPrefix + " "} {
+	for _, text := range []string{"", " \t\f\r\n", convertPrefix + " "} {
 		if s := mustParse(t, text); s != nil || !s.Matches(message{}) || s.String() != "" {
 			t.Errorf("Parse(%q) = %v, want nil, which matches everything", text, s)
 		}
@@ -17,7 +17,7 @@ func TestBlankMeansNoSelector(t *testing.T) {
 }
 
 func TestStringIsTheSourceText(t *testing.T) {
-	const text = " " + artemisPrefix + "a\t=\f1\r\nor b "
+	const text = " " + convertPrefix + "a\t=\f1\r\nor b "
 	if got := mustParse(t, text).String(); got != text {
 		t.Errorf("got %q", got)
 	}
