@@ -13,6 +13,9 @@ type adapter interface {
 	kind() semantics.BackendKind
 	open() (semantics.Backend, error)
 	check(semantics.Needs) error
+	// inspect changes nothing. It may leave out the call of look if there is nothing to see.
+	inspect(look func(listing) error) error
+	warnings(semantics.Needs) ([]string, error)
 	provision(semantics.Needs) error
 	describe(semantics.Needs) string
 	nativeName(semantics.Destination) (string, error)

@@ -27,6 +27,9 @@ func (s adapterSet) open() (backends, error) {
 		}
 		return err
 	})
+	if err == nil {
+		err = s.refuseStranding(opened)
+	}
 	if err != nil {
 		return nil, errors.Join(err, opened.close())
 	}

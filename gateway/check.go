@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 
 	"jmsgate/gateway/config"
 	"jmsgate/semantics"
@@ -22,7 +23,29 @@ type Native struct {
 // Check reaches each backend, and names all that would keep the gateway from
 // using it. It changes nothing.
 func Check(cfg *config.Config) error {
-	return withNeeds(cfg, adapter.check)
+	return onEachAdapter(cfg, func(set adapterSet, name string, a adapter) error {
+		if err := a.check(set.needsOf(name)); err != nil {
+			return err
+		}
+		return a.inspect(func(list listing) error {
+			_, err := set.checkListed(name, list)
+			return err
+		})
+	})
+}
+
+// Warnings names what Check allows, and may be a mistake. It changes nothing.
+func Warnings(cfg *config.Config) (warnings []string, err error) {
+	var mu sync.Mutex
+	err = onEachAdapter(cfg, func(set adapterSet, name string, a adapter) error {
+		found, err := a.warnings(set.needsOf(name))
+		mu.Lock()
+		defer mu.Unlock()
+		warnings = append(warnings, found...)
+		return err
+	})
+	slices.Sort(warnings)
+	return warnings, err
 }
 
 // CheckRoute is Check for a config that must serve one more destination.
@@ -46,7 +69,7 @@ func CheckRoute(cfg *config.Config, route config.Route) (Native, error) {
 
 // Provision creates what the config needs in each backend, even where it says create: false.
 func Provision(cfg *config.Config) error {
-	return withNeeds(cfg, adapter.provision)
+	return onEachAdapter(cfg, func(set adapterSet, name string, a adapter) error { return a.provision(set.needsOf(name)) })
 }
 
 // DescribeNeeds says what an administrator must make and grant. It reaches no backend.
@@ -63,7 +86,7 @@ func DescribeNeeds(cfg *config.Config) (string, error) {
 	return strings.Join(sections, "\n"), set.checkNativeNames()
 }
 
-func withNeeds(cfg *config.Config, do func(adapter, semantics.Needs) error) error {
+func onEachAdapter(cfg *config.Config, do func(set adapterSet, name string, a adapter) error) error {
 	set, err := newAdapterSet(cfg, silent)
 	if err != nil {
 		return err
@@ -71,7 +94,7 @@ func withNeeds(cfg *config.Config, do func(adapter, semantics.Needs) error) erro
 	if err := set.checkNativeNames(); err != nil {
 		return err
 	}
-	return forEachBackend(set.byName, func(name string, a adapter) error { return do(a, set.needsOf(name)) })
+	return forEachBackend(set.byName, func(name string, a adapter) error { return do(set, name, a) })
 }
 
 func (s adapterSet) needsOf(backend string) semantics.Needs {

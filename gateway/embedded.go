@@ -23,6 +23,11 @@ func (a embeddedAdapter) open() (semantics.Backend, error) { return embedded.Ope
 func (a embeddedAdapter) check(semantics.Needs) error      { return embedded.Check(a.options.Dir) }
 func (a embeddedAdapter) provision(semantics.Needs) error  { return nil }
 
+// inspect sees nothing: to open the store changes it, and a running gateway has it locked.
+func (a embeddedAdapter) inspect(func(listing) error) error { return nil }
+
+func (a embeddedAdapter) warnings(semantics.Needs) ([]string, error) { return nil, nil }
+
 func (a embeddedAdapter) describe(semantics.Needs) string {
 	return "Nothing but the right to write in " + a.options.Dir + ".\n"
 }

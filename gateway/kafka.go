@@ -31,6 +31,14 @@ func (a kafkaAdapter) check(n semantics.Needs) error     { return kafka.Check(a.
 func (a kafkaAdapter) provision(n semantics.Needs) error { return kafka.Provision(a.options, n) }
 func (a kafkaAdapter) describe(n semantics.Needs) string { return kafka.Describe(a.options, n) }
 
+func (a kafkaAdapter) inspect(look func(listing) error) error {
+	return kafka.Inspect(a.options, func(b *kafka.Backend) error { return look(b) })
+}
+
+func (a kafkaAdapter) warnings(n semantics.Needs) ([]string, error) {
+	return kafka.Warnings(a.options, n)
+}
+
 func (a kafkaAdapter) nativeName(d semantics.Destination) (string, error) {
 	return kafka.NativeName(a.options, d)
 }

@@ -34,6 +34,14 @@ func (a rabbitMQAdapter) check(n semantics.Needs) error     { return rabbitmq.Ch
 func (a rabbitMQAdapter) provision(n semantics.Needs) error { return rabbitmq.Provision(a.options, n) }
 func (a rabbitMQAdapter) describe(n semantics.Needs) string { return rabbitmq.Describe(a.options, n) }
 
+func (a rabbitMQAdapter) inspect(look func(listing) error) error {
+	return rabbitmq.Inspect(a.options, func(b *rabbitmq.Backend) error { return look(b) })
+}
+
+func (a rabbitMQAdapter) warnings(n semantics.Needs) ([]string, error) {
+	return rabbitmq.Warnings(a.options, n)
+}
+
 func (a rabbitMQAdapter) nativeName(d semantics.Destination) (string, error) {
 	return rabbitmq.NativeName(a.options, d)
 }

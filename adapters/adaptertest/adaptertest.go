@@ -43,6 +43,7 @@ var cases = []testCase{
 	{"DeclareAndList", declareAndList},
 	{"AwkwardNames", awkwardNames},
 	{"OneClaimAtATime", oneClaimAtATime},
+	{"DepthCountsAllThatWaits", depthCountsAllThatWaits},
 	{"DeleteRemovesAStore", deleteRemovesAStore},
 	{"DeletedStoreDropsLaterBatches", deletedStoreDropsLaterBatches},
 
@@ -63,6 +64,8 @@ var cases = []testCase{
 	{"AckOutlivesItsClaim", ackOutlivesItsClaim},
 
 	{"StateRecords", stateRecords},
+	{"RecordsNeedTheirSends", recordsNeedTheirSends},
+	{"RecordsComeAndGoWithSends", recordsComeAndGoWithSends},
 	{"MoveInOneBatch", moveInOneBatch},
 	{"DoneComesOutsideApply", doneComesOutsideApply},
 	{"ChangesKeepTheOrderOfCalls", changesKeepTheOrderOfCalls},

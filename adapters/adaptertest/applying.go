@@ -3,41 +3,11 @@ package adaptertest
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
 	"jmsgate/semantics"
 )
-
-func (r *Rig) expectState(prefix string, want map[string][]byte) {
-	r.Helper()
-	if got := r.State(prefix); !maps.EqualFunc(got, want, bytes.Equal) {
-		r.Fatalf("the records under %q are %q, want %q", prefix, got, want)
-	}
-}
-
-func stateRecords(r *Rig) {
-	r.Apply(&semantics.Batch{Records: []semantics.Record{
-		{Key: "sub/a", Value: []byte("old")},
-		{Key: "sub/b", Value: []byte("doomed")},
-		{Key: "sub/empty", Value: []byte{}},
-		{Key: "sub0", Value: []byte("next door")},
-		{Key: "\xff\xff\x00", Value: []byte{0, 0xff}},
-	}})
-	r.Apply(&semantics.Batch{Records: []semantics.Record{{Key: "sub/a", Value: []byte("new")}, {Key: "sub/b"}, {Key: "never"}}})
-	check := func() {
-		r.expectState("sub/", map[string][]byte{"sub/a": []byte("new"), "sub/empty": {}})
-		r.expectState("\xff\xff", map[string][]byte{"\xff\xff\x00": {0, 0xff}})
-		r.expectState("none", nil)
-		if all := r.State(""); len(all) != 4 {
-			r.Fatalf("all the records are %q, want 4", all)
-		}
-	}
-	check()
-	r.Reopen()
-	check()
-}
 
 func moveInOneBatch(r *Rig) {
 	from := r.Claim("from")

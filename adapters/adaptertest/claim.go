@@ -117,12 +117,17 @@ func (c *Claim) Expect(want ...*semantics.Message) []semantics.Entry {
 	c.rig.Helper()
 	entries := c.Await(len(want))
 	c.compare(entries, want)
-	stat, err := c.Store.Stat()
-	c.rig.Must(err)
-	if estimated := c.rig.shared && (stat.Depth > 0 || len(want) == 0); !estimated && stat.Depth != int64(len(want)) {
-		c.rig.Fatalf("the depth is %d, want %d", stat.Depth, len(want))
-	}
+	c.rig.expectDepth(c.Store, len(want))
 	return entries
+}
+
+func (r *Rig) expectDepth(store semantics.Store, want int) {
+	r.Helper()
+	stat, err := store.Stat()
+	r.Must(err)
+	if stat.Depth != int64(want) && (!stat.Estimated || stat.Depth < int64(want)) {
+		r.Fatalf("the store has %+v, want a depth of %d", stat, want)
+	}
 }
 
 func (c *Claim) compare(got []semantics.Entry, want []*semantics.Message) {

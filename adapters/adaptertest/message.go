@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
 )
 
 // Message makes a persistent message, whose body is Body(id, size).
@@ -57,14 +59,29 @@ func elaborate(id string) *semantics.Message {
 	d.Priority, d.Expiration, d.DeliveryTime = semantics.MaxPriority, 4_000_000_000_000, 1_700_000_000_001
 	d.BodyKind, d.Body = semantics.TextBody, []byte("grüße")
 	d.Properties = []semantics.Property{{Name: []byte("CC")}} // a name that RabbitMQ acts on
-	const storedTypes = 10                                    // as docs/storage.md numbers them
+	d.Original = []byte("\x01\x00\xff as it came")
 	var property semantics.Property
 	property.Value.Text = []byte("12")
-	for ; property.Value.Kind < storedTypes; property.Value.Kind++ {
+	for ; property.Value.Kind <= selector.Untyped; property.Value.Kind++ {
 		property.Name = []byte(property.Value.Kind.String())
 		d.Properties = append(d.Properties, property)
 	}
 	return d.Message()
+}
+
+func withOriginal(id string, size int) *semantics.Message {
+	d := draft(id, 10)
+	d.Original = Body(id, size)
+	return d.Message()
+}
+
+// largestBody is the largest size, up to most, that a store accepts.
+func largestBody(store semantics.Store, most int) int {
+	d, zeros := draft("a long enough id", 0), make([]byte, most)
+	return sort.Search(most, func(size int) bool {
+		d.Body = zeros[:size+1]
+		return store.Accepts(d.Message()) != nil
+	})
 }
 
 // At returns the message with another destination.

@@ -9,9 +9,9 @@ import (
 )
 
 func messagesComeBackWhole(r *Rig) {
-	messages := []*semantics.Message{elaborate("elaborate")}
-	for _, size := range []int{0, 1, 513, 8<<10 - 1, 8 << 10, 128 << 10, 128<<10 + 1, 3 << 20} {
-		messages = append(messages, Message(fmt.Sprint("size", size), min(size, r.Backend.Traits().MaxMessageSize)))
+	messages := []*semantics.Message{elaborate("elaborate"), withOriginal("original", 40<<10)}
+	for _, size := range []int{0, 1, 513, 8<<10 - 1, 8 << 10, 128 << 10, 128<<10 + 1, largestBody(r.Store("q"), 3<<20)} {
+		messages = append(messages, Message(fmt.Sprint("size", size), size))
 	}
 	for _, m := range messages {
 		r.Must(r.Store("q").Accepts(m))

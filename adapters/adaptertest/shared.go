@@ -2,6 +2,7 @@ package adaptertest
 
 import (
 	"errors"
+	"fmt"
 
 	"jmsgate/semantics"
 )
@@ -10,6 +11,7 @@ var sharedCases = []testCase{
 	{"ClaimPassesBetweenGateways", claimPassesBetweenGateways},
 	{"AnyGatewayMaySend", anyGatewayMaySend},
 	{"GatewaysShareState", gatewaysShareState},
+	{"RecordsOfTwoGatewaysAddUp", recordsOfTwoGatewaysAddUp},
 	{"AcceptsRefusesWhatCannotFit", acceptsRefusesWhatCannotFit},
 }
 
@@ -71,14 +73,36 @@ func gatewaysShareState(r *Rig) {
 	other.expectState("", want)
 }
 
+// beyondAnyLimit is more than a test's shared backend takes.
+const beyondAnyLimit = 17 << 20
+
 func acceptsRefusesWhatCannotFit(r *Rig) {
 	c := r.Claim("q")
-	limit := r.Backend.Traits().MaxMessageSize
-	if c.Store.Accepts(Message("too large", limit+1)) == nil {
-		r.Errorf("Accepts takes a body of %d bytes, and the limit is %d", limit+1, limit)
+	limit := largestBody(c.Store, beyondAnyLimit)
+	if limit == beyondAnyLimit {
+		r.Fatalf("Accepts takes a body of %d bytes", limit)
 	}
-	fitting := Message("fitting", min(limit, 2<<20))
-	r.Must(c.Store.Accepts(fitting))
+	fitting := Message("fitting", limit)
 	r.Send(c.Store, fitting)
 	c.Expect(fitting)
+}
+
+// recordsOfTwoGatewaysAddUp has one gateway read, which may compact, while both write.
+func recordsOfTwoGatewaysAddUp(r *Rig) {
+	other, want := r.Second(), map[string][]byte{}
+	for round := range 10 {
+		var outcomes []<-chan error
+		for i := range 40 {
+			record := semantics.Record{Key: fmt.Sprint(round, "/", i), Value: []byte{byte(i)}}
+			want[record.Key] = record.Value
+			outcomes = append(outcomes, []*Rig{r, other}[i%2].Start(&semantics.Batch{Records: []semantics.Record{record}, Sync: true}))
+			if i == 20 {
+				r.State("")
+			}
+		}
+		for _, outcome := range outcomes {
+			r.Must(await(r, outcome))
+		}
+	}
+	other.expectState("", want)
 }

@@ -107,3 +107,22 @@ func deletedStoreDropsLaterBatches(r *Rig) {
 	r.Reopen()
 	r.Claim("q").Expect(fresh)
 }
+
+func depthCountsAllThatWaits(r *Rig) {
+	messages := Messages("m", 300, 10)
+	r.Send(r.Store("q"), messages...)
+	r.expectDepth(r.Store("q"), 300)
+	c := r.Claim("q")
+	r.expectDepth(c.Store, 300)
+	entries := c.Expect(messages...)
+	c.Ack(entries[10:20]...)
+	c.Mark(entries[0], semantics.Attempts{Deliveries: 1})
+	r.expectDepth(c.Store, 290)
+	for range 2 {
+		c.Close()
+		r.expectDepth(c.Store, 290)
+		c = r.Claim("q")
+		r.expectDepth(c.Store, 290)
+		c.Await(290)
+	}
+}

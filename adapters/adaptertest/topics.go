@@ -16,6 +16,7 @@ var topicCases = []testCase{
 	{"CollectOutlastsTheGateway", collectOutlastsTheGateway},
 	{"CollectSeesLaterTopics", collectSeesLaterTopics},
 	{"CollectWithAnotherPattern", collectWithAnotherPattern},
+	{"DepthCountsWhatIsCollected", depthCountsWhatIsCollected},
 	{"DeletedCollectionStartsAfresh", deletedCollectionStartsAfresh},
 }
 
@@ -165,4 +166,13 @@ func deletedCollectionStartsAfresh(r *Rig) {
 	r.Publish("t.a", Message("between", 10))
 	c = r.Collect("feed", "t.a")
 	c.Expect(r.Publish("t.a", Message("after", 10))...)
+}
+
+func depthCountsWhatIsCollected(r *Rig) {
+	c := r.Collect("feed", "t.*")
+	r.Publish("t.a", Messages("m", 200, 10)...)
+	r.expectDepth(c.Store, 200)
+	c.Close()
+	r.Publish("t.a", Messages("n", 5, 10)...)
+	r.expectDepth(c.Store, 205)
 }

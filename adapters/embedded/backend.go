@@ -86,7 +86,7 @@ func Open(options Options) (*Backend, error) {
 
 // Traits implements semantics.Backend.
 func (b *Backend) Traits() semantics.Traits {
-	return semantics.Traits{Atomic: true, MaxMessageSize: maxMessageSize}
+	return semantics.Traits{Atomic: true}
 }
 
 // Declare implements semantics.Backend. It does not wait for the disk: the store

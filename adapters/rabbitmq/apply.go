@@ -153,11 +153,14 @@ func (b *Backend) send(ctx context.Context, sends []semantics.Send) error {
 			return err
 		}
 		err = b.publishCounted(ctx, parcels, shares)
+		if isMissing(err) {
+			b.hasExchange.Store(false)
+		}
 		if again || !errors.Is(err, errNoQueue) {
 			return err
 		}
-		for s := range shares {
-			if s.name.Kind == semantics.Queue && !s.deleted.Load() {
+		for to := range shares {
+			if s, isStore := to.(*store); isStore && s.name.Kind == semantics.Queue && !s.deleted.Load() {
 				_ = b.administer(s.ensure) // if this fails, so does the next send
 			}
 		}
@@ -167,13 +170,13 @@ func (b *Backend) send(ctx context.Context, sends []semantics.Send) error {
 	}
 }
 
-func (b *Backend) pack(sends []semantics.Send) (parcels []parcel, shares map[*store]int64, err error) {
-	parcels, shares = make([]parcel, 0, len(sends)), map[*store]int64{}
+func (b *Backend) pack(sends []semantics.Send) (parcels []parcel, shares map[target]int64, err error) {
+	parcels, shares = make([]parcel, 0, len(sends)), map[target]int64{}
 	var draft semantics.Draft
 	for _, send := range sends {
 		for _, to := range send.To {
-			s := to.(*store)
-			if s.deleted.Load() {
+			s := to.(target)
+			if s.isDeleted() {
 				continue
 			}
 			if err := s.Accepts(send.Message); err != nil {
@@ -187,7 +190,7 @@ func (b *Backend) pack(sends []semantics.Send) (parcels []parcel, shares map[*st
 }
 
 // publishCounted tells the stores' readers how many messages to wait for.
-func (b *Backend) publishCounted(ctx context.Context, parcels []parcel, shares map[*store]int64) error {
+func (b *Backend) publishCounted(ctx context.Context, parcels []parcel, shares map[target]int64) error {
 	reached := map[*traffic]int64{}
 	for s, count := range shares {
 		for _, receiver := range s.receivers() {

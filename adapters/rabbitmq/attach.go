@@ -64,18 +64,6 @@ func (a *attachment) feeds() []*feed {
 	return []*feed{a.main, a.held}
 }
 
-// census counts our consumers of the main queue, and the messages on their way.
-func (a *attachment) census() (consumers int, coming int64) {
-	if a == nil {
-		return 0, 0
-	}
-	coming = max(0, a.main.shortfall(a.main.traffic.confirmed.Load()))
-	if a.loading {
-		coming += a.held.backlog
-	}
-	return a.main.census(), coming
-}
-
 func (s *source) attachFirst(ctx context.Context) (*attachment, error) {
 	for created := false; ; {
 		c, err := s.link.get(ctx)
@@ -105,11 +93,20 @@ func (s *source) attach(ctx context.Context, c *connection) (*attachment, error)
 		rest = dialTimeout
 	}
 	_, err := c.inspectAtRest(ctx, o.heldQueue(queue), dialTimeout)
+	if err == nil {
+		err = c.finishQueue(ctx, o.heldQueue(queue))
+	}
 	if err != nil && !errors.Is(err, errNoQueue) {
 		return nil, err
 	}
 	a := &attachment{conn: c, heldExists: err == nil, loading: true}
 	q, err := c.inspectAtRest(ctx, queue, rest)
+	if err == nil {
+		err = c.finishQueue(ctx, queue)
+	}
+	if err == nil && s.store.name.Kind == semantics.Queue {
+		err = s.store.vet(ctx, c)
+	}
 	if err != nil {
 		return nil, err
 	}

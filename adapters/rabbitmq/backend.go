@@ -29,6 +29,10 @@ type Backend struct {
 	barrier   barrier
 	// frameSize bounds the properties of a message.
 	frameSize int
+	// outOfReach says that the log has told of an outage, and not yet of its end.
+	outOfReach atomic.Bool
+	// hasExchange says that the exchange has been seen, and no send has missed it since.
+	hasExchange atomic.Bool
 
 	mu         sync.Mutex
 	closed     atomic.Bool // set under mu
@@ -55,7 +59,8 @@ func Open(o Options) (*Backend, error) {
 	b.consuming.backend = b
 	b.admin = b.consuming.add()
 	b.publisher, b.state = newPublisher(b), newState(b)
-	b.background.Go(b.state.run)
+	b.background.Go(b.state.runRounds)
+	b.background.Go(b.state.appendChanges)
 	if err := b.start(); err != nil {
 		_ = b.Close() // it cannot fail
 		return nil, err
@@ -71,11 +76,17 @@ func (b *Backend) start() error {
 		b.frameSize = c.Config.FrameSize
 		b.consuming.usersPerLink = max(1, int64(c.Config.ChannelMax)/4)
 		b.publisher.allow(int(c.Config.ChannelMax) / 2)
-		return c.ensureQueue(ctx, b.options.stateQueue(), b.options.Create)
+		return b.state.ensure(ctx, c)
 	})
 	if err == nil {
-		_, err = b.state.read()
+		err = b.state.refresh()
 	}
+	if err != nil {
+		return err
+	}
+	ctx, cancel := b.bounded()
+	defer cancel()
+	_, err = b.dialer.alarm.awaitUnlessRaised(ctx, b.state.probed)
 	return err
 }
 
@@ -101,7 +112,7 @@ func (b *Backend) administer(calls func(context.Context, *connection) error) err
 
 // Traits implements semantics.Backend.
 func (b *Backend) Traits() semantics.Traits {
-	return semantics.Traits{Shared: true, MaxMessageSize: b.options.MaxMessageSize}
+	return semantics.Traits{Shared: true}
 }
 
 // spawn runs work that Close waits for, unless Close has begun.

@@ -2,7 +2,6 @@ package rabbitmq
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"jmsgate/semantics"
@@ -10,10 +9,7 @@ import (
 
 // Open implements semantics.Store.
 func (s *store) Open(watcher semantics.Watcher) (semantics.Source, error) {
-	switch {
-	case s.name.Kind == semantics.Topic:
-		return nil, errors.New("a topic cannot be opened")
-	case s.deleted.Load():
+	if s.deleted.Load() {
 		return nil, semantics.ErrGone
 	}
 	b := s.backend

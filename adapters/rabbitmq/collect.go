@@ -42,7 +42,7 @@ func (b *Backend) Collect(name, pattern semantics.Destination) (semantics.Store,
 // rebind leaves both bindings if it is cut short, and the next call removes the old one.
 func (s *store) rebind(key string) error {
 	b, o := s.backend, s.backend.options
-	old, _ := b.state.lastSeen(s.listKey())
+	old, _ := b.state.lastSeen(listKey(s.name))
 	err := b.administer(func(ctx context.Context, c *connection) error {
 		if err := c.ensureExchange(ctx, o.Exchange, o.Create); err != nil {
 			return err
@@ -57,7 +57,7 @@ func (s *store) rebind(key string) error {
 	if err != nil || string(old) == key {
 		return err
 	}
-	return b.state.note(s.listKey(), []byte(key))
+	return b.state.note(listKey(s.name), []byte(key))
 }
 
 // dropCollector needs b.mu.
@@ -65,20 +65,4 @@ func (b *Backend) dropCollector(s *store) {
 	if s.collects.Load() != nil {
 		b.collectors = slices.DeleteFunc(slices.Clone(b.collectors), func(other *store) bool { return other == s })
 	}
-}
-
-// receivers lists the stores that a send to s reaches.
-func (s *store) receivers() (reached []*store) {
-	if s.name.Kind != semantics.Topic {
-		return []*store{s}
-	}
-	s.backend.mu.Lock()
-	collectors := s.backend.collectors
-	s.backend.mu.Unlock()
-	for _, collector := range collectors {
-		if collector.collects.Load().pattern.Covers(s.name) {
-			reached = append(reached, collector)
-		}
-	}
-	return reached
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,6 +27,11 @@ const (
 type connection struct {
 	*amqp.Connection
 	socket *socket
+	dialer *dialer
+	// mourned says that its loss is in the log.
+	mourned atomic.Bool
+	// chores is read-locked by each call of doBeforeShut.
+	chores sync.RWMutex
 	// presence names an exclusive queue that exists while the broker thinks this connection alive.
 	presence string
 }
@@ -33,7 +39,18 @@ type connection struct {
 // shut does not wait long for a broker that has stopped reading.
 func (c *connection) shut() {
 	defer time.AfterFunc(closeTimeout, func() { _ = c.socket.Close() }).Stop()
+	c.chores.Lock()
+	defer c.chores.Unlock()
 	_ = c.Close() // it fails only if the connection is gone anyway
+}
+
+// doBeforeShut runs calls that no one else waits for.
+func (c *connection) doBeforeShut(calls func()) {
+	c.chores.RLock()
+	go func() {
+		defer c.chores.RUnlock()
+		calls()
+	}()
 }
 
 // dialer connects to whichever address answers, beginning with the last that did.
@@ -42,6 +59,7 @@ type dialer struct {
 	tls       *tls.Config
 	preferred atomic.Int64
 	alarm     alarm
+	registry  registry
 }
 
 func newDialer(o Options) (*dialer, error) {
@@ -49,6 +67,7 @@ func newDialer(o Options) (*dialer, error) {
 		return nil, errors.New("no RabbitMQ url is given")
 	}
 	d := &dialer{tls: o.TLS}
+	d.registry.decoyPrefix = o.lockQueue(o.Prefix + "decoy.")
 	for i, url := range o.URLs {
 		address, err := amqp.ParseURI(url)
 		if err != nil { // its text would show the password
@@ -100,7 +119,7 @@ func (d *dialer) dialOne(ctx context.Context, address amqp.URI, purpose string) 
 	if slices.ContainsFunc(address.AuthMechanism, func(m string) bool { return strings.EqualFold(m, "external") }) {
 		login = &amqp.ExternalAuth{}
 	}
-	c := &connection{socket: newSocket(raw)}
+	c := &connection{socket: newSocket(raw), dialer: d}
 	c.Connection, err = amqp.Open(c.socket, amqp.Config{
 		SASL: []amqp.Authentication{login}, Vhost: address.Vhost, Locale: "en_US",
 		Heartbeat: heartbeat, FrameSize: maxFrameSize,

@@ -73,3 +73,10 @@ func (s signal) raise() {
 	default:
 	}
 }
+
+func (s signal) await(ctx context.Context) {
+	select {
+	case <-s:
+	case <-ctx.Done():
+	}
+}

@@ -1,35 +1,12 @@
 package rabbitmq
 
 import (
-	"bytes"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 
 	"jmsgate/semantics"
 )
-
-func TestASnapshotOfAnotherVersionIsRefused(t *testing.T) {
-	encoded := snapshot{}.encode()
-	encoded[0]++
-	if _, err := decodeSnapshot(encoded); err == nil || !strings.Contains(err.Error(), "version 2") {
-		t.Errorf("got %v", err)
-	}
-}
-
-func FuzzSnapshot(f *testing.F) {
-	f.Add(snapshot{}.next([]semantics.Record{{Key: "a", Value: []byte("1")}, {Key: "empty", Value: []byte{}}}).encode())
-	f.Fuzz(func(t *testing.T, encoded []byte) {
-		s, err := decodeSnapshot(encoded)
-		if err != nil {
-			return
-		}
-		if again, err := decodeSnapshot(s.encode()); err != nil || again.serial != s.serial || !maps.EqualFunc(again.values, s.values, bytes.Equal) {
-			t.Errorf("%+v came back as %+v and %v", s, again, err)
-		}
-	})
-}
 
 func TestMarksLoadInTheirOwnOrder(t *testing.T) {
 	var written marks

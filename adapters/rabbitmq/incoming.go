@@ -3,7 +3,6 @@ package rabbitmq
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"mime"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
+	"jmsgate/semantics/sized"
 )
 
 // identity recognises a message when the broker delivers it again, under another tag.
@@ -51,7 +51,7 @@ func decodePrivate(d *amqp.Delivery) *semantics.Message {
 	head, found := d.Headers[headHeader].([]byte)
 	body := d.Body
 	if found && len(head) == 0 {
-		head, body = cutSized(body)
+		head, body = sized.Cut(body)
 	}
 	m, err := semantics.DecodeMessage(head, body)
 	if err != nil || !m.HasBody() {
@@ -102,22 +102,13 @@ func describeNative(d *amqp.Delivery, draft *semantics.Draft) {
 		draft.Timestamp = d.Timestamp.UnixMilli()
 	}
 	draft.BodyKind = semantics.BytesBody
-	if isTextual(d.ContentType) {
+	if semantics.IsTextual([]byte(d.ContentType)) {
 		draft.BodyKind = semantics.TextBody
 	}
 	if d.ReplyTo != "" && !strings.HasPrefix(d.ReplyTo, "/") {
 		fill(&draft.ReplyTo, semantics.Queue.Prefix()+d.ReplyTo)
 	}
 	fill(&draft.ReplyTo, d.ReplyTo)
-}
-
-func isTextual(contentType string) bool {
-	if contentType == "" {
-		return false
-	}
-	mediaType, _, _ := mime.ParseMediaType(contentType) // empty if it is malformed
-	syntax := mediaType[strings.LastIndexAny(mediaType, "/+")+1:]
-	return strings.HasPrefix(mediaType, "text/") || syntax == "json" || syntax == "xml"
 }
 
 func addHeaders(d *amqp.Delivery, draft *semantics.Draft) {

@@ -92,7 +92,7 @@ func (s *source) keep(a *attachment) {
 	for a.life.Err() == nil {
 		worked, err := s.keepOnce(a)
 		s.mu.Lock()
-		if err != nil && !a.keeper.failing && a.life.Err() == nil {
+		if err != nil && !a.keeper.failing && a.life.Err() == nil && !a.conn.IsClosed() {
 			s.backend.options.Log.Error("cannot store delivery counts or renew messages; trying again", "queue", s.store.native, "cause", err)
 		}
 		a.keeper.failing = err != nil
@@ -103,10 +103,7 @@ func (s *source) keep(a *attachment) {
 		if err != nil {
 			pause(a.life, time.Second)
 		} else if !worked {
-			select {
-			case <-a.keeper.wake:
-			case <-a.life.Done():
-			}
+			a.keeper.wake.await(a.life)
 		}
 	}
 }

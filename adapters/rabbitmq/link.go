@@ -85,12 +85,11 @@ func (l *link) connect() error {
 		}
 		return errClosed
 	case err == nil:
-		if l.current != nil {
-			b.options.Log.Info("connected to RabbitMQ again", "for", l.purpose)
+		if l.current = c; b.outOfReach.Swap(false) {
+			b.options.Log.Info("connected to RabbitMQ again")
 		}
-		l.current = c
-	case l.current != nil && l.failure == nil:
-		b.options.Log.Warn("lost RabbitMQ; trying again", "for", l.purpose, "cause", err)
+	case l.current != nil && l.failure == nil && !b.outOfReach.Swap(true):
+		b.options.Log.Warn("lost RabbitMQ; trying again", "cause", err)
 	}
 	l.failure = err
 	return err

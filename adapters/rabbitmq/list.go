@@ -1,27 +1,35 @@
 package rabbitmq
 
 import (
-	"bytes"
-	"strings"
-
 	"jmsgate/semantics"
 )
 
 // The first byte of a key in the state says what it is. AMQP cannot list queues or
-// bindings, so each store has a key, whose value is the store's binding, if any.
+// bindings, so each store has a key. Its value is a queue's native name, which early
+// releases left empty, or a private store's binding, if any.
 const (
 	recordKeys = "r"
 	storeKeys  = "s"
+	writerKeys = "w"
 )
 
-func (s *store) listKey() string { return storeKeys + string([]byte{byte(s.name.Kind)}) + s.name.Name }
+func listKey(d semantics.Destination) string {
+	return storeKeys + string([]byte{byte(d.Kind)}) + d.Name
+}
 
 // enlist comes after the queue is made, so a crash between them leaves it empty and unlisted.
 func (s *store) enlist() error {
-	if _, listed := s.backend.state.lastSeen(s.listKey()); !listed {
-		return s.backend.state.note(s.listKey(), []byte{})
+	state, key := s.backend.state, listKey(s.name)
+	value, listed := state.lastSeen(key)
+	if listed {
+		s.watchHeld()
 	}
-	s.watchHeld()
+	switch {
+	case s.name.Kind == semantics.Queue && string(value) != s.native:
+		return state.note(key, []byte(s.native))
+	case !listed:
+		return state.note(key, []byte{})
+	}
 	return nil
 }
 
@@ -45,15 +53,8 @@ func (b *Backend) stateUnder(kind, prefix string) (map[string][]byte, error) {
 	if b.closed.Load() {
 		return nil, errClosed
 	}
-	all, err := b.state.read()
-	if err != nil {
+	if err := b.state.refresh(); err != nil {
 		return nil, err
 	}
-	found := map[string][]byte{}
-	for key, value := range all {
-		if strings.HasPrefix(key, kind+prefix) {
-			found[key[len(kind):]] = bytes.Clone(value)
-		}
-	}
-	return found, nil
+	return b.state.under(kind, prefix), nil
 }

@@ -13,6 +13,7 @@ import (
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
 	"jmsgate/semantics/selector"
+	"jmsgate/semantics/sized"
 )
 
 var anyQueue = destination(semantics.Queue, "origin")
@@ -87,9 +88,9 @@ func TestWhatRabbitMQWouldActOnStaysInTheEnvelope(t *testing.T) {
 func FuzzDelivery(f *testing.F) {
 	m := adaptertest.Message("m", 3)
 	f.Add(offline().publicForm(m, new(semantics.Draft)).Headers[envelope.Header].(string), m.Head(), m.Body())
-	f.Add("", []byte{}, append(appendSized(nil, m.Head()), m.Body()...))
+	f.Add("", []byte{}, append(sized.Append(nil, m.Head()), m.Body()...))
 	f.Fuzz(func(t *testing.T, sealed string, head, body []byte) {
-		s := &store{backend: offline(), name: destination(semantics.Private, "p")}
+		s := &store{route: route{backend: offline(), name: destination(semantics.Private, "p")}}
 		d := &amqp.Delivery{Headers: amqp.Table{envelope.Header: sealed, headHeader: head, heldHeader: []any{heldVersion, head}}, Body: body}
 		_, _ = unwrapHeld(d)
 		m, _ := s.decode(d, new(semantics.Draft))

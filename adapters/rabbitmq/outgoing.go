@@ -10,6 +10,8 @@ import (
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
+	"jmsgate/semantics/sized"
 )
 
 const (
@@ -24,16 +26,16 @@ const (
 	frameReserve = 3 << 10
 )
 
-func (s *store) parcelOf(m *semantics.Message, draft *semantics.Draft) parcel {
-	b := s.backend
-	if s.name.Kind == semantics.Private {
-		return parcel{key: s.native, content: b.privateForm(m)}
+func (r route) parcelOf(m *semantics.Message, draft *semantics.Draft) parcel {
+	b := r.backend
+	if r.name.Kind == semantics.Private {
+		return parcel{key: r.native, content: b.privateForm(m)}
 	}
-	p := parcel{key: s.native, content: b.publicForm(m, draft)}
-	if s.nativePriority {
+	p := parcel{key: r.native, content: b.publicForm(m, draft)}
+	if r.nativePriority {
 		p.content.Priority = m.Priority()
 	}
-	if s.name.Kind == semantics.Topic {
+	if r.name.Kind == semantics.Topic {
 		p.exchange = b.options.Exchange
 	}
 	return p
@@ -50,7 +52,7 @@ func (b *Backend) inlineSize(m *semantics.Message) int {
 func (b *Backend) privateForm(m *semantics.Message) amqp.Publishing {
 	head, body := m.Head(), m.Body()
 	if b.inlineSize(m) > 0 {
-		head, body = []byte{}, append(appendSized(nil, head), body...)
+		head, body = []byte{}, append(sized.Append(nil, head), body...)
 	}
 	return amqp.Publishing{Headers: amqp.Table{headHeader: head}, DeliveryMode: amqp.Persistent, Body: body}
 }
@@ -89,7 +91,7 @@ func (b *Backend) publicForm(m *semantics.Message, d *semantics.Draft) amqp.Publ
 }
 
 func needsEnvelope(p semantics.Property) bool {
-	return p.Value.Kind != untypedKind || !isPlainName(string(p.Name)) || !envelope.IsText(p.Value.Text)
+	return p.Value.Kind != selector.Untyped || !isPlainName(string(p.Name)) || !envelope.IsText(p.Value.Text)
 }
 
 // isPlainName reports whether a header of that name is carried, and not acted on.

@@ -79,6 +79,14 @@ func (o *outlet) send(parcels []parcel) error {
 	return failure
 }
 
+// closeCause is for a channel that has closed.
+func closeCause(closed <-chan *amqp.Error) error {
+	if cause := <-closed; cause != nil {
+		return cause
+	}
+	return amqp.ErrClosed
+}
+
 // interruption cannot tell which message made the broker close the channel, and it
 // stored those before that one.
 func interruption(cause error, parcels int) error {

@@ -11,12 +11,14 @@ import (
 // statTimeout is how long the broker waits for a quorum queue's counts before it reports zeros.
 const statTimeout = 250 * time.Millisecond
 
-// declareQuorum lifts the delivery limit and consumer timeout, though a policy can overrule it.
-func declareQuorum(ch *amqp.Channel, name string) error {
+// quorumArguments lift the delivery limit and consumer timeout, though a policy can overrule them.
+func quorumArguments() amqp.Table {
 	const year = 365 * 24 * time.Hour
-	_, err := ch.QueueDeclare(name, true, false, false, false, amqp.Table{
-		"x-queue-type": "quorum", "x-delivery-limit": int64(-1), "x-consumer-timeout": year.Milliseconds(),
-	})
+	return amqp.Table{"x-queue-type": "quorum", "x-delivery-limit": int64(-1), "x-consumer-timeout": year.Milliseconds()}
+}
+
+func declareQuorum(ch *amqp.Channel, name string) error {
+	_, err := ch.QueueDeclare(name, true, false, false, false, quorumArguments())
 	return err
 }
 
@@ -64,12 +66,24 @@ func (c *connection) inspectAtRest(ctx context.Context, name string, patience ti
 
 // ensureQueue uses an existing queue as it is.
 func (c *connection) ensureQueue(ctx context.Context, name string, create bool) error {
+	return c.dialer.registry.inTurn(name, func() error { return c.findOrMakeQueue(ctx, name, create) })
+}
+
+// finishQueue is for a queue that exists, and may have been made just before a crash.
+func (c *connection) finishQueue(ctx context.Context, name string) error {
+	r := &c.dialer.registry
+	return r.inTurn(name, func() error { return r.finish(ctx, c, name) })
+}
+
+func (c *connection) findOrMakeQueue(ctx context.Context, name string, create bool) error {
 	err := c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
 		_, err := ch.QueueDeclarePassive(name, false, false, false, false, nil)
 		return err
 	})
 	switch {
-	case err == nil || hasCode(err, amqp.ResourceLocked): // a native client's exclusive queue takes sends
+	case err == nil:
+		err = c.dialer.registry.finish(ctx, c, name)
+	case hasCode(err, amqp.ResourceLocked): // a native client's exclusive queue takes sends
 		return nil
 	case !isMissing(err):
 	case isReserved(name):
@@ -77,7 +91,7 @@ func (c *connection) ensureQueue(ctx context.Context, name string, create bool) 
 	case !create:
 		err = fmt.Errorf("%w, and create is false; see jmsgate provision", errNoQueue)
 	default:
-		err = c.onSpareChannel(ctx, func(ch *amqp.Channel) error { return declareQuorum(ch, name) })
+		err = c.dialer.registry.create(ctx, c, name)
 	}
 	if err != nil {
 		return fmt.Errorf("queue %q: %w", name, err)

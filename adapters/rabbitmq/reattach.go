@@ -15,7 +15,7 @@ func (s *source) reattach() *attachment {
 		switch {
 		case err == nil:
 			return a
-		case errors.Is(err, semantics.ErrClaimed), errors.Is(err, errNoQueue):
+		case errors.Is(err, semantics.ErrClaimed), errors.Is(err, errNoQueue), errors.Is(err, errUnfit):
 			s.lose(err)
 		default:
 			pause(s.life, redialPause)

@@ -17,7 +17,7 @@ func (s *source) run(a *attachment) {
 			}
 			break
 		}
-		s.backend.options.Log.Warn("lost the leases on a RabbitMQ queue; taking them again", "queue", s.store.native, "cause", err)
+		s.logLoss(a, err)
 		if a = s.reattach(); a == nil && s.hasUnsent() {
 			s.lose(errors.New("RabbitMQ was out of reach until the claim was closed"))
 		}
@@ -30,6 +30,15 @@ func (s *source) run(a *attachment) {
 		}
 	}
 	s.release()
+}
+
+// logLoss writes one line for all the queues of a lost connection.
+func (s *source) logLoss(a *attachment, cause error) {
+	if log := s.backend.options.Log; !a.conn.IsClosed() {
+		log.Warn("lost the leases on a RabbitMQ queue; taking them again", "queue", s.store.native, "cause", cause)
+	} else if !a.conn.mourned.Swap(true) {
+		log.Warn("lost a connection to RabbitMQ with its leases; taking them again", "cause", cause)
+	}
 }
 
 func (s *source) hasUnsent() bool {

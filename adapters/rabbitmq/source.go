@@ -153,14 +153,3 @@ func (s *source) requestFlush() <-chan struct{} {
 	s.work.raise()
 	return flushed
 }
-
-func (s *source) stat(ctx context.Context, c *connection) (semantics.Stat, error) {
-	s.mu.Lock()
-	ours, coming := s.attached.census()
-	s.mu.Unlock()
-	q, err := c.inspect(ctx, s.store.native)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	oursNow, _ := s.attached.census()
-	return semantics.Stat{Depth: int64(s.ledger.live) + max(coming, int64(q.Messages)), Foreign: q.Consumers > max(ours, oursNow)}, err
-}

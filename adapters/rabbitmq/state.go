@@ -1,66 +1,117 @@
 package rabbitmq
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
-
-	"jmsgate/semantics"
 )
 
-// state queues the reads and changes of the state, which one goroutine makes in rounds.
+// state is kept in one queue, as a snapshot and the changes since. Any gateway appends
+// changes, with no lock. To read them takes a round, which leases all under a lock and
+// leaves a new snapshot. A round also comes when the changes outweigh the snapshot.
 type state struct {
 	backend *Backend
-	// link both locks and publishes, so a gateway that has lost the lock cannot write.
-	link *link
-	wake signal
+	// writer tells this gateway's changes from those of others.
+	writer uint64
+	// link both locks and publishes snapshots, so a gateway that has lost the lock cannot.
+	link                  *link
+	wakeWriter, wakeRound signal
 	// busy is held from a round's lock to its unlock.
 	busy sync.Mutex
+	// probed gets what the first round learns of the delivery limit.
+	probed    chan error
+	hasProbed bool // belongs to the rounds
 
 	mu      sync.Mutex
 	changes []*change
 	readers []chan error
-	latest  snapshot
-	// current says that the lock is held, so no other gateway has changed latest.
-	current bool
+	// latest is what the last round found, and recent what this gateway has stored since.
+	latest map[string][]byte
+	recent map[string]written
+	// stored is the serial of the last changes that were confirmed.
+	stored uint64
+	// debt weighs the changes since the last round, and snapshotSize what that round left.
+	debt, snapshotSize int
+	// publishing says that a round has read the state, and has not ended.
+	publishing bool
 }
 
-// change is some records on their way. It holds back later ones until it is ready.
-type change struct {
-	records      []semantics.Record
-	ready, taken bool
-	outcome      chan error
+// written is nil in value for a deletion.
+type written struct {
+	value  []byte
+	serial uint64
 }
 
 func newState(b *Backend) *state {
-	return &state{backend: b, link: &link{backend: b, purpose: "state"}, wake: newSignal()}
+	return &state{
+		backend: b, writer: rand.Uint64(), link: &link{backend: b, purpose: "state"}, recent: map[string]written{},
+		wakeWriter: newSignal(), wakeRound: newSignal(), probed: make(chan error, 1),
+	}
 }
 
-// read returns a map that no one may change.
-func (s *state) read() (map[string][]byte, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.current {
-		return s.latest.values, nil
-	}
-	outcome := make(chan error, 1)
-	s.readers = append(s.readers, outcome)
-	s.wake.raise()
-	s.mu.Unlock()
+// refresh returns when all that any gateway stored before the call is known here.
+func (s *state) refresh() error {
 	ctx, cancel := s.backend.bounded()
 	defer cancel()
-	var err error
-	select {
-	case err = <-outcome:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
+	outcome := make(chan error, 1)
 	s.mu.Lock()
-	return s.latest.values, err
+	s.readers = append(s.readers, outcome)
+	s.mu.Unlock()
+	s.wakeRound.raise()
+	for {
+		raised, err := s.backend.dialer.alarm.awaitUnlessRaised(ctx, outcome)
+		if !raised || s.isPublishing() { // an alarm stops that round, but every other writer too
+			return err
+		}
+		select {
+		case err := <-outcome:
+			return err
+		default:
+		}
+		if !pause(ctx, doubtDelay) {
+			return context.Cause(ctx)
+		}
+	}
 }
 
-// lastSeen does no I/O, and counts the changes that are on their way.
+func (s *state) isPublishing() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.publishing
+}
+
+// under does no I/O. It leaves kind out of the keys that it returns.
+func (s *state) under(kind, prefix string) map[string][]byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	found, prefix := map[string][]byte{}, kind+prefix
+	take := func(key string) {
+		if strings.HasPrefix(key, prefix) {
+			if value := s.valueOf(key); value != nil {
+				found[key[len(kind):]] = bytes.Clone(value)
+			}
+		}
+	}
+	for key := range s.latest {
+		take(key)
+	}
+	for key := range s.recent {
+		take(key)
+	}
+	return found
+}
+
+func (s *state) valueOf(key string) []byte {
+	if own, found := s.recent[key]; found {
+		return own.value
+	}
+	return s.latest[key]
+}
+
+// lastSeen does no I/O, and counts the notes that are on their way.
 func (s *state) lastSeen(key string) (value []byte, found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -69,115 +120,8 @@ func (s *state) lastSeen(key string) (value []byte, found bool) {
 			return c.records[0].Value, c.records[0].Value != nil
 		}
 	}
-	value, found = s.latest.values[key]
-	return value, found
-}
-
-// reserve gives records their place in the order of changes.
-func (s *state) reserve(records []semantics.Record) *change {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c := &change{records: records, outcome: make(chan error, 1)}
-	s.changes = append(s.changes, c)
-	return c
-}
-
-func (s *state) release(c *change) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c.ready = true
-	s.wake.raise()
-}
-
-// withdraw reports whether the change is sure never to be stored.
-func (s *state) withdraw(c *change) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.changes = slices.DeleteFunc(s.changes, func(other *change) bool { return other == c })
-	s.wake.raise()
-	return !c.taken
-}
-
-func (s *state) write(ctx context.Context, c *change) error {
-	s.release(c)
-	select {
-	case err := <-c.outcome:
-		return err
-	case <-ctx.Done():
-		cause := cmp.Or(s.backend.dialer.alarm.cause(), context.Cause(ctx))
-		if s.withdraw(c) {
-			return refused(cause)
-		}
-		return cause
-	}
-}
-
-// note writes a key of the adapter's own. Under an alarm that happens later, so
-// that consumers can still start and clear it.
-func (s *state) note(key string, value []byte) error {
-	ctx, cancel := s.backend.bounded()
-	defer cancel()
-	c := s.reserve([]semantics.Record{{Key: key, Value: value}})
-	s.release(c)
-	_, err := s.backend.dialer.alarm.awaitUnlessRaised(ctx, c.outcome)
-	if err != nil {
-		s.withdraw(c)
-	}
-	return err
-}
-
-func (s *state) hasWork() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.readers) > 0 || len(s.changes) > 0 && s.changes[0].ready
-}
-
-// begin answers the readers, and takes the changes that are ready.
-func (s *state) begin(found snapshot) (taken []*change) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.latest, s.current = found, true
-	s.answerReaders(nil)
-	return s.takeReady()
-}
-
-func (s *state) takeReady() (taken []*change) {
-	for _, c := range s.changes {
-		if !c.ready {
-			break
-		}
-		c.taken, taken = true, append(taken, c)
-	}
-	return taken
-}
-
-func (s *state) answerReaders(err error) {
-	for _, reader := range s.readers {
-		reader <- err
-	}
-	s.readers = nil
-}
-
-// conclude ends a round. stored is nil if it failed.
-func (s *state) conclude(taken []*change, stored *snapshot, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.current = false; stored != nil {
-		s.latest = *stored
-	}
-	s.changes = slices.DeleteFunc(s.changes, func(c *change) bool { return slices.Contains(taken, c) })
-	for _, c := range taken {
-		c.outcome <- err
-	}
-}
-
-// fail refuses all that waits, when the state cannot be read for a lasting reason.
-func (s *state) fail(cause error) {
-	s.mu.Lock()
-	s.answerReaders(cause)
-	taken := s.takeReady()
-	s.mu.Unlock()
-	s.conclude(taken, nil, refused(cause))
+	value = s.valueOf(key)
+	return value, value != nil
 }
 
 // finish waits for the round under way, unless an alarm has stopped it.

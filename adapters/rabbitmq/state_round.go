@@ -1,8 +1,11 @@
 package rabbitmq
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -10,14 +13,14 @@ import (
 	"jmsgate/semantics"
 )
 
-func (s *state) run() {
+// roundLimit ends a round that waits for messages which a policy has dropped.
+const roundLimit = time.Minute
+
+func (s *state) runRounds() {
 	life := s.backend.life
 	for life.Err() == nil {
-		if !s.hasWork() {
-			select {
-			case <-s.wake:
-			case <-life.Done():
-			}
+		if !s.needsRound() {
+			s.wakeRound.await(life)
 			continue
 		}
 		c, err := s.link.get(life)
@@ -34,19 +37,46 @@ func (s *state) run() {
 	}
 }
 
+func (s *state) needsRound() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return (len(s.readers) > 0 || s.isInDebt()) && !s.backend.closed.Load()
+}
+
+// fail refuses all who wait, when a round fails for a lasting reason.
+func (s *state) fail(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.readers) == 0 {
+		s.backend.options.Log.Error("cannot compact the gateway's state", "cause", cause)
+	}
+	s.answer(len(s.readers), cause)
+	s.debt = 0
+}
+
+func (s *state) answer(readers int, err error) {
+	for _, reader := range s.readers[:readers] {
+		reader <- err
+	}
+	s.readers = s.readers[readers:]
+}
+
 func (s *state) underLock(c *connection) error {
 	s.busy.Lock()
 	defer s.busy.Unlock()
+	if s.backend.closed.Load() {
+		return nil
+	}
 	o, life := s.backend.options, s.backend.life
 	lock := o.lockQueue(o.stateQueue())
 	if err := c.lock(life, lock, time.Second); err != nil {
 		return err
 	}
 	defer c.unlock(life, lock)
-	// A holder that died may not have given its snapshot back yet. basic.get makes it a consumer.
+	// A holder that died may not have given its pieces back yet. basic.get makes it a consumer.
 	q, err := c.inspectAtRest(life, o.stateQueue(), dialTimeout)
 	if errors.Is(err, errNoQueue) {
-		err = c.ensureQueue(life, o.stateQueue(), o.Create)
+		err = s.ensure(life, c)
 	}
 	if err != nil {
 		return err
@@ -54,86 +84,123 @@ func (s *state) underLock(c *connection) error {
 	if q.Consumers > 0 {
 		return semantics.ErrClaimed
 	}
-	ch, err := c.Channel()
+	out, err := openOutlet(c)
 	if err != nil {
 		return err
 	}
-	defer ch.Close()
-	return s.round(ch)
+	defer out.ch.Close()
+	return (&round{state: s, outlet: out, queue: o.stateQueue()}).run()
 }
 
-// round takes every snapshot, and publishes a new one before it acknowledges them.
-// It does so even for a read: a snapshot that was put back would count towards the
-// delivery limit. A crash leaves the old one, or both.
-func (s *state) round(ch *amqp.Channel) error {
-	found, lastTag, err := s.takeAll(ch)
+// round takes every piece, and publishes a new snapshot before it acknowledges them.
+// It does so even if nothing has changed: a piece that was put back would count towards
+// the delivery limit. A crash leaves the old pieces, or both.
+type round struct {
+	*state
+	outlet  *outlet
+	queue   string
+	pieces  []piece
+	lastTag uint64
+}
+
+func (r *round) run() error {
+	next, err := r.read()
 	if err != nil {
 		return err
 	}
-	taken := s.begin(found)
-	if len(taken) == 0 && lastTag == 0 {
-		s.conclude(nil, nil, nil)
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.publishing = false
+	}()
+	if !r.hasProbed {
+		read := len(r.pieces)
+		r.hasProbed = true
+		if r.probed <- r.probeDeliveryLimit(); len(r.pieces) > read {
+			next = fold(r.pieces)
+		}
+	}
+	if r.lastTag == 0 {
 		return nil
 	}
-	var records []semantics.Record
-	for _, c := range taken {
-		records = append(records, c.records...)
-	}
-	next := found.next(records)
-	if err := publishAndWait(ch, s.backend.options.stateQueue(), next.encode()); err != nil {
-		s.conclude(taken, nil, fmt.Errorf("storing the gateway's state: %w", err))
-		return nil
-	}
-	s.conclude(taken, &next, nil)
-	if lastTag == 0 {
-		return nil
-	}
-	return ch.Ack(lastTag, true)
-}
-
-func (s *state) takeAll(ch *amqp.Channel) (newest snapshot, lastTag uint64, err error) {
-	for {
-		d, found, err := ch.Get(s.backend.options.stateQueue(), false)
-		if err != nil || !found {
-			return newest, lastTag, err
-		}
-		one, err := decodeSnapshot(d.Body)
-		if err != nil {
-			return newest, lastTag, err
-		}
-		if lastTag = d.DeliveryTag; one.serial > newest.serial {
-			newest = one
-		}
-		if d.MessageCount == 0 {
-			return newest, lastTag, nil
-		}
-	}
-}
-
-func publishAndWait(ch *amqp.Channel, queue string, body []byte) error {
-	if err := ch.Confirm(false); err != nil {
+	if err := r.leave(next); err != nil {
 		return err
 	}
-	returned := ch.NotifyReturn(make(chan amqp.Return, 1))
-	closed := ch.NotifyClose(make(chan *amqp.Error, 1))
-	confirm, err := ch.PublishWithDeferredConfirm("", queue, true, false, amqp.Publishing{DeliveryMode: amqp.Persistent, Body: body})
-	switch {
-	case err != nil:
-		return err
-	case !confirm.Wait() && ch.IsClosed():
-		return closeCause(closed)
-	case !confirm.Acked():
-		return errRejected
-	case len(returned) > 0:
-		return errNoQueue
+	return r.outlet.ch.Ack(r.lastTag, true)
+}
+
+// read answers those who asked before it began.
+func (r *round) read() (snapshot, error) {
+	r.mu.Lock()
+	readers, stored, debt := len(r.readers), r.stored, r.debt
+	r.mu.Unlock()
+	if err := r.takeAll(); err != nil {
+		return snapshot{}, err
+	}
+	found := fold(r.pieces)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.latest, r.debt, r.publishing = found.values, r.debt-debt, true
+	maps.DeleteFunc(r.recent, func(_ string, own written) bool { return own.serial <= stored })
+	r.answer(readers, nil)
+	return found, nil
+}
+
+func (r *round) leave(next snapshot) error {
+	pieces, size := next.split(r.writer)
+	r.mu.Lock()
+	r.snapshotSize = size
+	r.mu.Unlock()
+	for _, p := range pieces {
+		if err := r.outlet.send([]parcel{r.parcelOf(p)}); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// closeCause is for a channel that has closed.
-func closeCause(closed <-chan *amqp.Error) error {
-	if cause := <-closed; cause != nil {
-		return cause
+// takeAll leases no more than was there at first, which basic.get counts exactly.
+func (r *round) takeAll() error {
+	ctx, cancel := context.WithTimeoutCause(r.backend.life, roundLimit, errNoAnswer)
+	defer cancel()
+	first, found, err := r.outlet.ch.Get(r.queue, false)
+	if err != nil || !found {
+		return err
 	}
-	return amqp.ErrClosed
+	err = r.take(&first)
+	for left := int(first.MessageCount); left > 0 && err == nil; left -= math.MaxUint16 {
+		err = r.consume(ctx, fmt.Sprint("jmsgate-", left), min(left, math.MaxUint16))
+	}
+	return err
+}
+
+func (r *round) consume(ctx context.Context, tag string, count int) error {
+	ch := r.outlet.ch
+	if err := ch.Qos(count, 0, false); err != nil {
+		return err
+	}
+	deliveries, err := ch.Consume(r.queue, tag, false, false, false, false, nil)
+	for ; count > 0 && err == nil; count-- {
+		select {
+		case d, open := <-deliveries:
+			if !open {
+				return amqp.ErrClosed
+			}
+			err = r.take(&d)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return ch.Cancel(tag, false)
+}
+
+func (r *round) take(d *amqp.Delivery) error {
+	p, err := decodePiece(d.Body)
+	if err == nil {
+		r.pieces, r.lastTag = append(r.pieces, p), d.DeliveryTag
+	}
+	return err
 }

@@ -2,8 +2,6 @@ package rabbitmq
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -12,13 +10,9 @@ import (
 	"jmsgate/semantics"
 )
 
-// store is a queue, or a routing key of the exchange.
+// store is a queue.
 type store struct {
-	backend *Backend
-	name    semantics.Destination
-	native  string
-	// nativePriority is as in Placement.
-	nativePriority bool
+	route
 
 	// changing is held while the store is declared, bound or deleted.
 	changing sync.Mutex
@@ -28,6 +22,8 @@ type store struct {
 	collects atomic.Pointer[collection]
 	// traffic counts this gateway's sends to the store.
 	traffic traffic
+	// vetted is how the queue was declared when it was last found fit to consume.
+	vetted atomic.Pointer[declaration]
 	// watched says that a goroutine looks after its held messages; see watchHeld.
 	watched atomic.Bool
 }
@@ -37,6 +33,9 @@ type traffic struct{ published, confirmed atomic.Int64 }
 
 // Declare implements semantics.Backend.
 func (b *Backend) Declare(name semantics.Destination) (semantics.Store, error) {
+	if name.Kind == semantics.Topic {
+		return b.declareTopic(name)
+	}
 	s, err := b.declare(name)
 	if err != nil {
 		return nil, err
@@ -45,7 +44,7 @@ func (b *Backend) Declare(name semantics.Destination) (semantics.Store, error) {
 }
 
 func (b *Backend) declare(name semantics.Destination) (*store, error) {
-	native, err := NativeName(b.options, name)
+	to, err := b.routeOf(name)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +52,7 @@ func (b *Backend) declare(name semantics.Destination) (*store, error) {
 		b.mu.Lock()
 		s := b.stores[name]
 		if s == nil {
-			s = &store{backend: b, name: name, native: native, nativePriority: b.options.placement(name).NativePriority}
+			s = &store{route: to}
 			b.stores[name] = s
 		}
 		b.mu.Unlock()
@@ -64,6 +63,9 @@ func (b *Backend) declare(name semantics.Destination) (*store, error) {
 	return nil, errClosed
 }
 
+func (s *store) isDeleted() bool     { return s.deleted.Load() }
+func (s *store) receivers() []*store { return []*store{s} }
+
 func (s *store) declareOnce() error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
@@ -71,7 +73,7 @@ func (s *store) declareOnce() error {
 		return nil
 	}
 	err := s.backend.administer(s.ensure)
-	if err == nil && s.name.Kind != semantics.Topic && !isServerNamed(s.native) {
+	if err == nil && !isServerNamed(s.native) {
 		err = s.enlist()
 	}
 	if s.declared = err == nil; !s.declared {
@@ -82,10 +84,14 @@ func (s *store) declareOnce() error {
 
 func (s *store) ensure(ctx context.Context, c *connection) error {
 	o := s.backend.options
-	if s.name.Kind == semantics.Topic {
-		return c.ensureExchange(ctx, o.Exchange, o.Create)
+	registry := &c.dialer.registry
+	earlier := registry.begun.Load()
+	err := c.ensureQueue(ctx, s.native, o.Create)
+	if err == nil && o.Create && s.name.Kind == semantics.Queue && !isReserved(s.native) {
+		// Another program may have just made it. Without the right to a decoy, that is its risk too.
+		_ = registry.flush(ctx, c, earlier)
 	}
-	return c.ensureQueue(ctx, s.native, o.Create)
+	return err
 }
 
 func (s *store) forget() {
@@ -95,68 +101,6 @@ func (s *store) forget() {
 	s.deleted.Store(true)
 	delete(b.stores, s.name)
 	b.dropCollector(s)
-}
-
-// Accepts implements semantics.Store.
-func (s *store) Accepts(m *semantics.Message) error {
-	size := m.BodySize()
-	if limit := s.backend.options.MaxMessageSize; size > limit {
-		return fmt.Errorf("the body has %d bytes, and the limit on RabbitMQ is %d", size, limit)
-	}
-	if s.name.Kind == semantics.Private {
-		size += s.backend.inlineSize(m)
-	} else if err := s.backend.checkHeaders(m); err != nil {
-		return err
-	}
-	if limit := s.backend.publisher.sizeLimit.Load(); int64(size) > limit {
-		return fmt.Errorf("the message has %d bytes, and RabbitMQ's max_message_size is %d", size, limit)
-	}
-	return nil
-}
-
-// Stat implements semantics.Store.
-func (s *store) Stat() (stat semantics.Stat, err error) {
-	b := s.backend
-	if b.closed.Load() {
-		return stat, errClosed
-	}
-	if s.name.Kind == semantics.Topic || s.deleted.Load() {
-		return stat, nil
-	}
-	err = b.administer(func(ctx context.Context, c *connection) error {
-		open, err := b.settledClaim(ctx, s.native)
-		if err != nil {
-			return err
-		}
-		if open != nil {
-			stat, err = open.stat(ctx, c)
-		} else {
-			stat, err = s.statUnclaimed(ctx, c)
-		}
-		return err
-	})
-	if errors.Is(err, errNoQueue) {
-		return semantics.Stat{}, nil
-	}
-	return stat, err
-}
-
-func (s *store) statUnclaimed(ctx context.Context, c *connection) (semantics.Stat, error) {
-	o := s.backend.options
-	claimed := c.isLockedByAnother(ctx, o.lockQueue(s.native))
-	q, err := c.inspectAtRest(ctx, s.native, sharedQueueRest)
-	if err != nil {
-		return semantics.Stat{}, err
-	}
-	held, err := c.inspect(ctx, o.heldQueue(s.native))
-	if err != nil && !errors.Is(err, errNoQueue) {
-		return semantics.Stat{}, err
-	}
-	depth := int64(q.Messages + held.Messages)
-	if claimed { // the broker does not count what the other gateway has leased
-		depth = max(depth, 1)
-	}
-	return semantics.Stat{Depth: depth, Foreign: q.Consumers > 0 && !claimed}, nil
 }
 
 // Delete implements semantics.Store. It only empties a queue that it may not or did not make.
@@ -170,16 +114,14 @@ func (s *store) Delete() error {
 	if s.deleted.Load() {
 		return nil
 	}
-	if s.name.Kind != semantics.Topic {
-		if open := b.claimOf(s.native); open != nil {
-			open.lose(semantics.ErrGone)
-		}
-		if err := s.underClaim(s.remove); err != nil {
-			return err
-		}
-		if err := b.state.note(s.listKey(), nil); err != nil {
-			return err
-		}
+	if open := b.claimOf(s.native); open != nil {
+		open.lose(semantics.ErrGone)
+	}
+	if err := s.underClaim(s.remove); err != nil {
+		return err
+	}
+	if err := b.state.note(listKey(s.name), nil); err != nil {
+		return err
 	}
 	s.forget()
 	return nil
@@ -190,7 +132,7 @@ func (s *store) remove(ctx context.Context, c *connection) error {
 	remove := c.deleteQueue
 	if !o.Create || o.placement(s.name).NativeName != "" {
 		remove = c.purgeQueue
-		if key, _ := s.backend.state.lastSeen(s.listKey()); len(key) > 0 {
+		if key, _ := s.backend.state.lastSeen(listKey(s.name)); len(key) > 0 && s.name.Kind == semantics.Private {
 			err := c.onSpareChannel(ctx, func(ch *amqp.Channel) error { return ch.QueueUnbind(s.native, string(key), o.Exchange, nil) })
 			if err != nil {
 				return err

@@ -10,42 +10,29 @@ import (
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
-)
-
-// The stored kinds of a property, as docs/storage.md numbers them.
-const (
-	nullKind = iota
-	boolKind
-	byteKind
-	shortKind
-	intKind
-	longKind
-	floatKind
-	doubleKind
-	stringKind
-	untypedKind
+	"jmsgate/semantics/selector"
 )
 
 func nativeValue(p semantics.Property) any {
 	v := p.Value
 	switch number := math.Float64frombits(v.Bits); v.Kind {
-	case nullKind:
+	case selector.Null:
 		return nil
-	case boolKind:
+	case selector.Bool:
 		return v.Bits != 0
-	case byteKind:
+	case selector.Byte:
 		return int8(v.Bits)
-	case shortKind:
+	case selector.Short:
 		return int16(v.Bits)
-	case intKind:
+	case selector.Int:
 		return int32(v.Bits)
-	case longKind:
+	case selector.Long:
 		return int64(v.Bits)
-	case floatKind, doubleKind:
+	case selector.Float, selector.Double:
 		if math.IsNaN(number) || math.IsInf(number, 0) { // Erlang has no such floats
 			return string(v.AppendText(nil))
 		}
-		if v.Kind == floatKind {
+		if v.Kind == selector.Float {
 			return float32(number)
 		}
 		return number
@@ -59,37 +46,37 @@ func propertyOf(name string, field any) semantics.Property {
 	switch v := &p.Value; field := field.(type) {
 	case nil:
 	case string:
-		v.Kind, v.Text = untypedKind, envelope.Text([]byte(field))
+		v.Kind, v.Text = selector.Untyped, envelope.Text([]byte(field))
 	case []byte:
-		v.Kind, v.Text = untypedKind, envelope.Text(field)
+		v.Kind, v.Text = selector.Untyped, envelope.Text(field)
 	case bool:
-		if v.Kind = boolKind; field {
+		if v.Kind = selector.Bool; field {
 			v.Bits = 1
 		}
 	case int8:
-		v.Kind, v.Bits = byteKind, uint64(field)
+		v.Kind, v.Bits = selector.Byte, uint64(field)
 	case uint8:
-		v.Kind, v.Bits = shortKind, uint64(field)
+		v.Kind, v.Bits = selector.Short, uint64(field)
 	case int16:
-		v.Kind, v.Bits = shortKind, uint64(field)
+		v.Kind, v.Bits = selector.Short, uint64(field)
 	case uint16:
-		v.Kind, v.Bits = intKind, uint64(field)
+		v.Kind, v.Bits = selector.Int, uint64(field)
 	case int32:
-		v.Kind, v.Bits = intKind, uint64(field)
+		v.Kind, v.Bits = selector.Int, uint64(field)
 	case uint32:
-		v.Kind, v.Bits = longKind, uint64(field)
+		v.Kind, v.Bits = selector.Long, uint64(field)
 	case int64:
-		v.Kind, v.Bits = longKind, uint64(field)
+		v.Kind, v.Bits = selector.Long, uint64(field)
 	case time.Time:
-		v.Kind, v.Bits = longKind, uint64(field.UnixMilli())
+		v.Kind, v.Bits = selector.Long, uint64(field.UnixMilli())
 	case float32:
-		v.Kind, v.Bits = floatKind, math.Float64bits(float64(field))
+		v.Kind, v.Bits = selector.Float, math.Float64bits(float64(field))
 	case float64:
-		v.Kind, v.Bits = doubleKind, math.Float64bits(field)
+		v.Kind, v.Bits = selector.Double, math.Float64bits(field)
 	case amqp.Decimal:
-		v.Kind, v.Bits = doubleKind, math.Float64bits(float64(field.Value)/math.Pow10(int(field.Scale)))
+		v.Kind, v.Bits = selector.Double, math.Float64bits(float64(field.Value)/math.Pow10(int(field.Scale)))
 	default:
-		v.Kind, v.Text = stringKind, nestedText(field)
+		v.Kind, v.Text = selector.String, nestedText(field)
 	}
 	return p
 }

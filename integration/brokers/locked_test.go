@@ -16,9 +16,17 @@ import (
 
 const lockedConfig = `
 declare:
+  - /queue/@.plain
+  - /queue/@.picked
+  - /queue/@.later
+  - /queue/@.failing
   - /queue/@.in
   - /queue/@.out
+  - /topic/@.live
   - {topic: /topic/@.news, subscription: s}
+  - {topic: /topic/@.results, subscription: r}
+destinations:
+  - {match: /queue/@.failing, max_deliveries: 3}
 `
 
 // command runs jmsgate on a config, and returns all that it printed.
@@ -72,31 +80,6 @@ func runLockedDown(t *testing.T, binary string, g *rig.Gateway, administrator st
 		t.Fatalf("check after provision: %v: %s", err, output)
 	}
 	g.Start()
-	useEveryFeature(g)
+	useEveryFeature(t, g)
 	g.Stop() // while its user still exists
-}
-
-func useEveryFeature(g *rig.Gateway) {
-	in, out, news := g.Queue("in"), g.Queue("out"), g.Topic("news")
-	live, worker := g.Subscribe(news), g.Subscribe(in, individual, "selector:amount > 5")
-	worker.Send(in, "small", "amount:3")
-	worker.Send(in, "order", "amount:12")
-	worker.Send(in, "poison", "amount:20", "delivery-delay:1200")
-	got, tx := worker.Expect("order", "poison"), worker.Begin()
-	got[0].Ack(tx)
-	worker.Send(out, "result", tx)
-	worker.Send(news, "done", tx)
-	worker.Do("COMMIT", tx)
-	live.Take("done")
-	got[1].Nack()
-	worker.Take("poison#2")
-
-	g.Connect().ExpectRefusal(g.Name("unprovisioned"), "SEND", "destination:"+g.Queue("unprovisioned"))
-	worker.Send(out, "undisturbed")
-	g.Restart()
-	g.Subscribe(in, individual, "selector:amount > 5").Take("poison#3").Nack("requeue:false")
-	g.ExpectQueue(g.DeadLetters("in"), "poison")
-	g.ExpectQueue(in, "small")
-	g.ExpectQueue(out, "result", "undisturbed")
-	g.Subscribe(news, durable...).ExpectOnly("done")
 }

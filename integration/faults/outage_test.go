@@ -16,10 +16,6 @@ import (
 	"jmsgate/integration/internal/rig"
 )
 
-// queueAge is how long the load goes on before a kill. A RabbitMQ 4.2 node records a
-// new quorum queue only a moment after it has begun to confirm, and a kill before that ruins it.
-const queueAge = 2 * time.Second
-
 // outage is a trial that kills the broker and keeps the gateway.
 type outage struct {
 	backend       rig.Backend
@@ -64,7 +60,6 @@ func (o outage) rounds(t *testing.T, l load) {
 		if t.Logf("after %d kills, the load was back and had its receipts within %v", round, time.Since(began)); round == cmp.Or(*killRounds, 5) {
 			return
 		}
-		<-time.After(queueAge)
 		// Every other outage is as short as can be, so that some sends wait it out.
 		if o.kill(); round%2 == 0 {
 			expectSendsToFail(l.gateway, round)

@@ -17,6 +17,7 @@ import (
 
 	"jmsgate/adapters/adaptertest"
 	"jmsgate/adapters/rabbitmq"
+	"jmsgate/integration/internal/proxy"
 	"jmsgate/integration/internal/rabbitnode"
 	"jmsgate/semantics"
 )
@@ -31,7 +32,7 @@ func TestOnABrokerOfItsOwn(t *testing.T) {
 	for _, c := range []struct {
 		name string
 		test func(*testing.T, *rabbitnode.Node)
-	}{{"TLS", connectsByTLS}, {"SizeLimit", failsOnlyTheLargeMessage}, {"ConsumerTimeout", outlivesTheConsumerTimeout}, {"Alarm", goesOnUnderAnAlarm}, {"Kill", outlastsAKill}} {
+	}{{"TLS", connectsByTLS}, {"SizeLimit", failsOnlyTheLargeMessage}, {"ConsumerTimeout", outlivesTheConsumerTimeout}, {"Alarm", goesOnUnderAnAlarm}, {"Kill", outlastsAKill}, {"KillWhileDeclaring", replacesARuinedQueue}} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, own) })
 	}
 }
@@ -131,9 +132,9 @@ func outlastsAKill(t *testing.T, own *rabbitnode.Node) {
 	r.Apply(&semantics.Batch{Records: []semantics.Record{{Key: "k", Value: []byte("v")}}, Sync: true})
 	_, err := r.Backend.(semantics.TopicBackend).Follow(topic("t"), func([]*semantics.Message) {}, func(err error) { lost <- err })
 	must(t, err)
+	message := adaptertest.Message("m", 10)
 	expectClaimOutlasts(r, "q", func() {
-		// For a moment after a queue is declared, a kill makes the broker forget its log.
-		must(t, own.Control(t.Context(), "eval", "[dets:sync(Table) || Table <- dets:all()]."))
+		r.Send(r.Store("newest"), message)
 		own.Kill()
 	}, func() {
 		must(t, own.Restart(t.Context()))
@@ -144,4 +145,29 @@ func outlastsAKill(t *testing.T, own *rabbitnode.Node) {
 	if got := r.State(""); string(got["k"]) != "v" {
 		t.Errorf("the state is %q", got)
 	}
+	r.Claim("newest").Expect(message)
+}
+
+// replacesARuinedQueue kills the broker after it has made a queue, and before the decoy.
+func replacesARuinedQueue(t *testing.T, own *rabbitnode.Node) {
+	v := own.VHost(t)
+	p := proxy.New(t, v.URL)
+	o := options(t, p.URL)
+	o.Timeout = 2 * patience
+	r, message := adaptertest.NewRig(t, opener(o)), adaptertest.Message("m", 10)
+	r.Send(r.Store("older"), message)
+	reached, declared := p.DropNext("x-expires"), make(chan error, 1)
+	go func() {
+		_, err := r.Backend.Declare(queue("q"))
+		declared <- err
+	}()
+	next(t, reached)
+	own.Kill()
+	p.Cut()
+	must(t, own.Restart(t.Context()))
+	p.Mend()
+	must(t, next(t, declared))
+	r.Send(r.Store("q"), message)
+	r.Claim("q").Expect(message)
+	r.Claim("older").Expect(message)
 }

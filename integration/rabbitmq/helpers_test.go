@@ -3,10 +3,6 @@
 package rabbitmq_test
 
 import (
-	"io"
-	"net"
-	"net/url"
-	"sync"
 	"testing"
 	"time"
 
@@ -98,70 +94,4 @@ func (n native) waiting(queue string) int {
 	q, err := n.QueueDeclarePassive(queue, false, false, false, false, nil)
 	must(n.t, err)
 	return q.Messages
-}
-
-// proxy stands between a gateway and the broker.
-type proxy struct {
-	URL string
-
-	mu      sync.Mutex
-	down    bool
-	sockets []net.Conn
-}
-
-func newProxy(t testing.TB, to string) *proxy {
-	address, err := url.Parse(to)
-	must(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	broker := address.Host
-	address.Host = listener.Addr().String()
-	p := &proxy{URL: address.String()}
-	t.Cleanup(func() {
-		_ = listener.Close()
-		p.cut()
-	})
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			p.join(near, broker)
-		}
-	}()
-	return p
-}
-
-func (p *proxy) join(near net.Conn, broker string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.down {
-		_ = near.Close()
-		return
-	}
-	far, err := net.Dial("tcp", broker)
-	if err != nil {
-		_ = near.Close()
-		return
-	}
-	p.sockets = append(p.sockets, near, far)
-	for _, ends := range [][2]net.Conn{{near, far}, {far, near}} {
-		go func() {
-			_, _ = io.Copy(ends[0], ends[1])
-			_ = ends[0].Close()
-		}()
-	}
-}
-
-// cut ends every connection, and refuses new ones until mend.
-func (p *proxy) cut() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, socket := range p.sockets {
-		_ = socket.Close()
-	}
-	p.down, p.sockets = true, nil
-}
-
-func (p *proxy) mend() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.down = false
 }

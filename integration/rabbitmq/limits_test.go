@@ -9,18 +9,19 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"jmsgate/adapters/adaptertest"
+	"jmsgate/integration/internal/proxy"
 	"jmsgate/semantics"
 )
 
 // endings are the ways in which leases go back to the broker.
-var endings = map[string]func(*adaptertest.Rig, *adaptertest.Claim, *proxy){
-	"close":   func(_ *adaptertest.Rig, c *adaptertest.Claim, _ *proxy) { c.Close() },
-	"restart": func(r *adaptertest.Rig, _ *adaptertest.Claim, _ *proxy) { r.Reopen() },
-	"crash": func(r *adaptertest.Rig, c *adaptertest.Claim, p *proxy) {
+var endings = map[string]func(*adaptertest.Rig, *adaptertest.Claim, *proxy.Proxy){
+	"close":   func(_ *adaptertest.Rig, c *adaptertest.Claim, _ *proxy.Proxy) { c.Close() },
+	"restart": func(r *adaptertest.Rig, _ *adaptertest.Claim, _ *proxy.Proxy) { r.Reopen() },
+	"crash": func(r *adaptertest.Rig, c *adaptertest.Claim, p *proxy.Proxy) {
 		r.Apply(&semantics.Batch{SyncAcks: true})
-		p.cut()
+		p.Cut()
 		r.Close()
-		p.mend()
+		p.Mend()
 		r.Reopen()
 	},
 }
@@ -33,7 +34,7 @@ func TestHeldMessagesOutliveADeliveryLimitOfOne(t *testing.T) {
 				v := node.VHost(t)
 				v.Policy(map[string]any{"delivery-limit": 1})
 				newNative(t, v.URL).declare("theirs", amqp.Table{"x-queue-type": "quorum"})
-				p := newProxy(t, v.URL)
+				p := proxy.New(t, v.URL)
 				o := options(t, p.URL)
 				o.Timeout = patience / 30
 				r := adaptertest.NewRig(t, opener(o))
@@ -67,7 +68,7 @@ func TestHeldMessagesOutliveADeliveryLimitOfOne(t *testing.T) {
 
 func TestTwinsWithoutAnIDAreAllKept(t *testing.T) {
 	v := node.VHost(t)
-	p := newProxy(t, v.URL)
+	p := proxy.New(t, v.URL)
 	n, r := newNative(t, v.URL), newRig(t, p.URL)
 	r.Store("q")
 	n.publish("", "q", slices.Repeat([]amqp.Publishing{{Body: []byte("twin")}}, 10)...)
@@ -80,8 +81,8 @@ func TestTwinsWithoutAnIDAreAllKept(t *testing.T) {
 			t.Fatalf("%d twins are left, want %d or one more", len(entries), left)
 		}
 		c.Ack(entries[0])
-		p.cut()
-		p.mend()
+		p.Cut()
+		p.Mend()
 		c.Ack(entries[1])
 		left = len(entries) - 2
 		r.Reopen()

@@ -12,6 +12,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"jmsgate/adapters/adaptertest"
+	"jmsgate/integration/internal/proxy"
 	"jmsgate/semantics"
 )
 
@@ -26,7 +27,7 @@ func TestCutsUnderLoadCauseNoGapOrRepeat(t *testing.T) {
 		t.Run(fmt.Sprintf("%+v", k), func(t *testing.T) {
 			v := node.VHost(t)
 			newNative(t, v.URL).declare("q", amqp.Table{"x-queue-type": k.kind})
-			p := newProxy(t, v.URL)
+			p := proxy.New(t, v.URL)
 			o := options(t, p.URL)
 			o.Log = slog.New(slog.DiscardHandler)
 			r, sender := adaptertest.NewRig(t, opener(o)), newRig(t, v.URL)
@@ -58,8 +59,8 @@ func TestCutsUnderLoadCauseNoGapOrRepeat(t *testing.T) {
 					}
 					ids[id] = true
 					if seen++; seen%cutEvery == 0 {
-						p.cut()
-						p.mend()
+						p.Cut()
+						p.Mend()
 						if !k.hurried {
 							c.Ack(held[0]) // waits for the recovery
 						}

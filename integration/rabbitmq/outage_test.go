@@ -13,6 +13,7 @@ import (
 
 	"jmsgate/adapters/adaptertest"
 	"jmsgate/adapters/rabbitmq"
+	"jmsgate/integration/internal/proxy"
 	"jmsgate/semantics"
 )
 
@@ -44,42 +45,42 @@ func TestAClaimOutlastsALostConnection(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			v := node.VHost(t)
 			newNative(t, v.URL).declare("q", amqp.Table{"x-queue-type": kind})
-			p := newProxy(t, v.URL)
-			expectClaimOutlasts(newRig(t, p.URL), "q", p.cut, p.mend)
+			p := proxy.New(t, v.URL)
+			expectClaimOutlasts(newRig(t, p.URL), "q", p.Cut, p.Mend)
 		})
 	}
 }
 
 func TestFailOverBetweenURLs(t *testing.T) {
 	v := node.VHost(t)
-	first, second := newProxy(t, v.URL), newProxy(t, v.URL)
-	expectClaimOutlasts(newRig(t, first.URL, second.URL), "q", first.cut, func() {})
+	first, second := proxy.New(t, v.URL), proxy.New(t, v.URL)
+	expectClaimOutlasts(newRig(t, first.URL, second.URL), "q", first.Cut, func() {})
 }
 
 func TestAFollowerOutlastsALostConnection(t *testing.T) {
 	v := node.VHost(t)
-	p := newProxy(t, v.URL)
+	p := proxy.New(t, v.URL)
 	r, other := newRig(t, p.URL), newRig(t, v.URL)
 	f := r.Follow("t")
 	f.Expect(other.Publish("t", adaptertest.Messages("before", 10, 10)...)...)
-	p.cut()
+	p.Cut()
 	meanwhile := other.Publish("t", adaptertest.Messages("meanwhile", 10, 10)...)
-	p.mend()
+	p.Mend()
 	f.Expect(meanwhile...)
 }
 
 func TestAClaimThatAnotherGatewayTookIsLost(t *testing.T) {
 	v := node.VHost(t)
-	p := newProxy(t, v.URL)
+	p := proxy.New(t, v.URL)
 	r, other := newRig(t, p.URL), newRig(t, v.URL)
 	message := adaptertest.Message("m", 10)
 	c := r.Claim("q")
 	r.Send(c.Store, message)
 	acks := c.Acks(c.Expect(message)...)
-	p.cut()
+	p.Cut()
 	acking := r.Start(&semantics.Batch{Acks: acks, SyncAcks: true})
 	other.Claim("q").Expect(message)
-	p.mend()
+	p.Mend()
 	if err := next(t, acking); err == nil || len(c.Watch.Ended) == 0 || !errors.Is(<-c.Watch.Ended, semantics.ErrClaimed) {
 		t.Errorf("an ack through a lost claim gave %v, or came before Lost", err)
 	}
@@ -87,12 +88,12 @@ func TestAClaimThatAnotherGatewayTookIsLost(t *testing.T) {
 
 func TestAnUnreachableBrokerIsNamedWithoutThePassword(t *testing.T) {
 	v := node.VHost(t)
-	p := newProxy(t, v.User(".*", ".*", ".*"))
+	p := proxy.New(t, v.User(".*", ".*", ".*"))
 	o := options(t, p.URL)
 	o.Timeout = time.Second
 	r := adaptertest.NewRig(t, opener(o))
 	store := r.Store("q")
-	p.cut()
+	p.Cut()
 	address, err := amqp.ParseURI(p.URL)
 	must(t, err)
 	_, opening := rabbitmq.Open(o)

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+
+	"jmsgate/internal/selfsigned"
 )
 
 const startTimeout = 2 * time.Minute
@@ -117,10 +119,11 @@ func (n *Node) configure(o Options) (settings []string, plugins string, err erro
 		settings = append(settings, "stomp.listeners.tcp.1 = "+n.STOMPAddress, "stomp.default_user = guest", "stomp.default_pass = guest")
 	}
 	if o.TLS {
-		n.TLSAddress, n.CAFile = "127.0.0.1:"+ports[3], n.path("cert.pem")
+		var keyFile string
+		n.TLSAddress = "127.0.0.1:" + ports[3]
+		n.CAFile, keyFile, err = selfsigned.Write(n.dir)
 		settings = append(settings, "listeners.ssl.1 = "+n.TLSAddress, "ssl_options.verify = verify_none",
-			"ssl_options.certfile = "+n.CAFile, "ssl_options.keyfile = "+n.path("key.pem"))
-		err = n.writeCertificate()
+			"ssl_options.certfile = "+n.CAFile, "ssl_options.keyfile = "+keyFile)
 	}
 	return settings, plugins, err
 }

@@ -1,0 +1,36 @@
+package rabbitmq
+
+import (
+	"errors"
+	"fmt"
+)
+
+// errNoReturns is fatal to a consumer: the gateway leases ahead, and gives back what its clients did not take.
+var errNoReturns = errors.New("it has a delivery limit of 0, so RabbitMQ would drop the messages that the gateway leases and gives back; " +
+	"raise the limit, or set it to -1")
+
+// probeDeliveryLimit returns an empty piece to the state queue, and sees whether it
+// comes again. AMQP has no other way to learn of a policy.
+func (r *round) probeDeliveryLimit() error {
+	ch := r.outlet.ch
+	if r.outlet.send([]parcel{r.parcelOf(piece{writer: r.writer})}) != nil {
+		return nil // a fault that lasts shows at the next write
+	}
+	d, found, err := ch.Get(r.queue, false)
+	if err != nil || !found {
+		return nil
+	}
+	if p, err := decodePiece(d.Body); err != nil || p.parts > 0 || len(p.records) > 0 { // another writer came first
+		return r.take(&d)
+	}
+	if ch.Reject(d.DeliveryTag, true) != nil {
+		return nil
+	}
+	if d, found, err = ch.Get(r.queue, false); found {
+		err = r.take(&d)
+	}
+	if err == nil && !d.Redelivered {
+		return fmt.Errorf("queue %q: %w", r.queue, errNoReturns)
+	}
+	return nil
+}
