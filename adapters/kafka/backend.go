@@ -35,6 +35,7 @@ var errClosed = errors.New("the Kafka backend is closed")
 type Backend struct {
 	*cluster
 	sender    *kgo.Client
+	outbox    outbox
 	state     *table.Table
 	held      func() *fetch.Use // opens the topic of held messages when it is first needed
 	presence  *presence
@@ -67,7 +68,7 @@ func Open(o Options) (*Backend, error) {
 	b := &Backend{
 		cluster: c, callbacks: newCallbacks(), trimmer: &trimmer{cluster: c, floors: map[fetch.Partition]int64{}},
 		stores: map[semantics.Destination]*store{}, turns: map[semantics.Destination]chan struct{}{},
-		aliases: map[string]semantics.Destination{},
+		aliases: map[string]semantics.Destination{}, outbox: outbox{filled: make(chan struct{}, 1)},
 	}
 	b.ledger = newLedger(b.callbacks)
 	b.life, b.endLife = context.WithCancelCause(context.Background())
@@ -93,7 +94,8 @@ func (b *Backend) start() (err error) {
 	b.state = table.Open(b.reader, partitions[0])
 	b.held = sync.OnceValue(func() *fetch.Use { return b.reader.Use(partitions[2], func() {}) })
 	b.presence = &presence{cluster: b.cluster, table: table.Open(b.reader, partitions[1]), deposed: b.ledger.wake}
-	if b.sender, err = b.newClient(kgo.AllowIdempotentProduceCancellation(), kgo.RecordDeliveryTimeout(max(b.Timeout, time.Second))); err != nil {
+	b.sender, err = b.newClient(kgo.AllowIdempotentProduceCancellation(), kgo.RecordDeliveryTimeout(max(b.Timeout, time.Second)), kgo.ProducerLinger(linger))
+	if err != nil {
 		return err
 	}
 	committer := &committer{Backend: b}
@@ -101,7 +103,7 @@ func (b *Backend) start() (err error) {
 		committer.closeProducers()
 		return err
 	}
-	for _, run := range []func(context.Context){committer.run, b.presence.run, b.trimmer.run, b.rescueHeld} {
+	for _, run := range []func(context.Context){committer.run, b.sendInRounds, b.presence.run, b.trimmer.run, b.rescueHeld} {
 		b.running.Go(func() { run(b.life) })
 	}
 	return nil
@@ -116,7 +118,7 @@ func (b *Backend) errTimeout() error { return fmt.Errorf("no answer from Kafka i
 
 // Traits implements semantics.Backend.
 func (b *Backend) Traits() semantics.Traits {
-	return semantics.Traits{Atomic: true, Shared: true, MaxMessageSize: b.MaxMessageSize}
+	return semantics.Traits{Atomic: true, Shared: true}
 }
 
 // LostRecords counts the offsets that retention removed before they were consumed.

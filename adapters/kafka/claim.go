@@ -64,7 +64,7 @@ func (c *claim) watch(watcher semantics.Watcher) error {
 	if c.phase != open {
 		return c.errEnded()
 	}
-	c.watcher = watcher
+	c.watcher, c.store.reader = watcher, c
 	return nil
 }
 
@@ -94,6 +94,7 @@ func (c *claim) lose(cause error) {
 
 // Close implements semantics.Source.
 func (c *claim) Close() {
+	c.rescueReturned()
 	c.ledger.mu.Lock()
 	defer c.ledger.mu.Unlock()
 	c.ledger.release(c)
@@ -119,7 +120,11 @@ func (l *ledger) end(c *claim) {
 
 // stopReading is called under the ledger's lock.
 func (c *claim) stopReading() {
+	if c.store.reader == c {
+		c.store.reader = nil
+	}
 	c.store.backend.reader.Unwatch(c.topics)
+	c.dropEchoes()
 	for _, p := range c.parts {
 		delete(c.ledger.dirty, p)
 		p.log.Release()

@@ -15,19 +15,22 @@ func (c *claim) allParts() []*part {
 	return c.parts
 }
 
-func (c *claim) ends(ctx context.Context) (map[fetch.Partition]int64, error) {
+func (b *Backend) ends(ctx context.Context, parts []*part) (map[fetch.Partition]int64, error) {
 	var logs []*fetch.Log
-	for _, p := range c.allParts() {
+	for _, p := range parts {
 		logs = append(logs, p.log.Log)
 	}
-	return c.store.backend.reader.Measure(ctx, logs...)
+	return b.reader.Measure(ctx, logs...)
 }
 
 // measure makes the first Read show all that is there. A cursor that is past the
 // end of a log that has lost records would skip new ones, so it starts again.
 func (c *claim) measure(ctx context.Context) error {
-	ends, err := c.ends(ctx)
-	if err != nil || c.row == (table.Key{}) {
+	if c.row == (table.Key{}) { // it only looks, and Stat measures
+		return nil
+	}
+	ends, err := c.store.backend.ends(ctx, c.allParts())
+	if err != nil {
 		return err
 	}
 	var rewound []*part

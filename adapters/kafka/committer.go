@@ -126,7 +126,7 @@ func (c *committer) recordsOf(t *transaction) (sends []send, records []*kgo.Reco
 	for _, j := range t.jobs {
 		for _, s := range j.sends {
 			if r := *s.record; !s.to.deleted.Load() {
-				sends, records = append(sends, send{s.to, &r}), append(records, &r)
+				sends, records = append(sends, send{s.to, s.message, &r}), append(records, &r)
 			}
 		}
 	}

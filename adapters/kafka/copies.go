@@ -2,8 +2,11 @@ package kafka
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -73,4 +76,24 @@ func (p *part) readCopy(ctx context.Context, offset int64, held progress.Copy) (
 	}
 	r.Topic, r.Partition, r.Offset = p.log.Topic, p.log.Number, offset
 	return &fetch.Chunk{From: offset, Next: offset + 1, Records: []*kgo.Record{r}}, nil
+}
+
+// copyOut writes the copies first and then notes them, so a crash in between
+// leaves a copy that nothing deletes. Each has a key of its own, lest compaction
+// replace it with that of a deposed gateway.
+func (p *part) copyOut(ctx context.Context, records []*kgo.Record) error {
+	b, offsets := p.claim.store.backend, map[*kgo.Record]int64{}
+	for _, r := range records {
+		offsets[&kgo.Record{Topic: b.heldTopic(), Key: []byte(rand.Text()), Value: record.Pack(r)}] = r.Offset
+	}
+	results := b.sender.ProduceSync(ctx, slices.Collect(maps.Keys(offsets))...)
+	p.claim.ledger.mu.Lock()
+	defer p.claim.ledger.mu.Unlock()
+	for _, result := range results {
+		if result.Err == nil {
+			p.progress.SetCopy(offsets[result.Record], progress.Copy{Offset: result.Record.Offset, Key: string(result.Record.Key)})
+			p.claim.ledger.touch(p)
+		}
+	}
+	return results.FirstErr()
 }

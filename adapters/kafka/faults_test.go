@@ -86,6 +86,44 @@ func TestUnconfirmedSendKeepsItsAcknowledgement(t *testing.T) {
 	from.Expect(message)
 }
 
+func TestStateShowsWhatBecameOfAnUnknownOutcome(t *testing.T) {
+	t.Parallel()
+	for _, stalled := range []kmsg.Key{kmsg.Produce, kmsg.EndTxn} {
+		cluster, options := fake(t)
+		options.Timeout = 2 * time.Second
+		r := adaptertest.NewRig(t, opener(options))
+		c, message := r.Claim("q"), adaptertest.Message("m", 10)
+		fault := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{stalled}, Err: kerr.RequestTimedOut, Count: -1})
+		batch := &semantics.Batch{Sends: adaptertest.Sends([]*semantics.Message{message}, c.Store), Atomic: true}
+		if batch.Records = []semantics.Record{{Key: "seen", Value: []byte("m")}}; r.Try(batch) == nil {
+			t.Fatal("the batch was confirmed")
+		}
+		fault.Remove()
+		r.Apply(&semantics.Batch{SyncAcks: true})
+		noted := len(r.State("seen"))
+		r.Reopen()
+		if later, stored := len(r.State("seen")), len(r.Claim("q").All()); later != noted || stored != noted {
+			t.Errorf("with %s stalled State had %d records, and later %d beside %d messages", stalled.Name(), noted, later, stored)
+		}
+	}
+}
+
+func TestStalledTopicHoldsUpNoOtherSend(t *testing.T) {
+	t.Parallel()
+	cluster, options := fake(t)
+	r := adaptertest.NewRig(t, opener(options))
+	good, bad, messages := r.Claim("good"), r.Claim("bad"), adaptertest.Messages("m", 3, 10)
+	fault := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Topic: "jmsgate.queue.bad", Err: kerr.NotEnoughReplicas, Count: -1})
+	stalled := r.Start(&semantics.Batch{Sends: adaptertest.Sends(messages, bad.Store), Sync: true})
+	for _, m := range messages {
+		r.Send(good.Store, m)
+	}
+	fault.Remove()
+	r.Must(<-stalled)
+	good.Expect(messages...)
+	bad.Expect(messages...)
+}
+
 func TestDeletedQueueIsUsedAgainInTransactions(t *testing.T) {
 	t.Parallel()
 	_, options := fake(t)

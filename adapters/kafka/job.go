@@ -5,21 +5,27 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"jmsgate/adapters/kafka/internal/record"
 	"jmsgate/adapters/kafka/internal/table"
 	"jmsgate/semantics"
 )
 
 type send struct {
-	to     *store
-	record *kgo.Record
+	to      *store
+	message *semantics.Message
+	record  *kgo.Record
 }
 
 // job is a batch, or a write of the backend's own. Once submitted it is under the ledger's lock.
 type job struct {
 	sends []send
-	acks  []semantics.Ack
-	marks []semantics.Mark
-	rows  table.Changes
+	// encoder has the memory of the sends' records.
+	encoder *record.Encoder
+	acks    []semantics.Ack
+	marks   []semantics.Mark
+	rows    table.Changes
+	// echoable says that each send is to a queue, and would be read back as it is.
+	echoable bool
 	// releases is a claim that ends with the job.
 	releases *claim
 	// syncAcks makes it wait for earlier jobs whose acknowledgements await their sends.

@@ -32,6 +32,8 @@ type ledger struct {
 	floors  map[fetch.Partition]int64
 	queue   []*job // for transactions, in turn
 	sending map[*job]struct{}
+	// echoBytes is the size of all echoes.
+	echoBytes int
 	// trouble is why the last transaction failed.
 	trouble error
 }

@@ -26,6 +26,7 @@ type part struct {
 	limit int64
 	// leased is past the offsets that have a position.
 	leased int64
+	echo   echo
 	hold   hold
 }
 
@@ -34,6 +35,12 @@ func (p *part) into(rows table.Changes) progress.Put {
 }
 
 func (p *part) token(offset int64) uint64 { return uint64(p.index)<<offsetBits | uint64(offset) }
+
+// entry is called under the ledger's lock.
+func (p *part) entry(s span, offset int64, m *semantics.Message) semantics.Entry {
+	handle := semantics.Handle{Position: s.at(offset), Token: p.token(offset)}
+	return semantics.Entry{Handle: handle, Message: m, Attempts: p.progress.Attempts(offset)}
+}
 
 // locate is called under the ledger's lock. It returns no part once the claim has ended.
 func (c *claim) locate(h semantics.Handle) (p *part, offset int64) {

@@ -21,7 +21,7 @@ func (c *claim) Read(from semantics.Position, maxBytes int) (semantics.Page, err
 	defer cancel()
 	c.reading.Lock()
 	defer c.reading.Unlock()
-	page := semantics.Page{Next: from, More: true}
+	page := semantics.Page{Next: from, More: true, Detached: c.store.name.Kind != semantics.Private || c.store.collects()}
 	// A bound on the steps keeps a long run of aborted records from holding the call.
 	for steps := 0; maxBytes > 0 && steps < 256 && page.More || steps == 0; steps++ {
 		if !c.isOpen() {
@@ -55,20 +55,35 @@ func (c *claim) extend(ctx context.Context) bool {
 		if replaced || from >= limit || !p.log.Has(from) {
 			continue
 		}
-		chunk, err := p.chunkAt(ctx, from)
-		if err != nil {
-			c.store.backend.Log.Debug("cannot read from Kafka", "error", err)
-			time.AfterFunc(2*fetch.RetryPause, c.ring)
-		}
-		if chunk != nil {
+		if next := p.reach(ctx, from); next > from {
 			c.ledger.mu.Lock()
-			p.leased = min(chunk.Next, limit)
+			p.leased = min(next, limit)
 			c.spans.add(p, from, p.leased)
 			c.ledger.mu.Unlock()
 			return true
 		}
 	}
 	return false
+}
+
+// reach returns the end of the echo or chunk at an offset, or that offset if there is none now.
+func (p *part) reach(ctx context.Context, offset int64) int64 {
+	c := p.claim
+	c.ledger.mu.Lock()
+	echoed := p.echo
+	c.ledger.mu.Unlock()
+	if echoed.covers(offset) {
+		return echoed.end()
+	}
+	chunk, err := p.chunkAt(ctx, offset)
+	if err != nil {
+		c.store.backend.Log.Debug("cannot read from Kafka", "error", err)
+		time.AfterFunc(2*fetch.RetryPause, c.ring)
+	}
+	if chunk == nil {
+		return offset
+	}
+	return chunk.Next
 }
 
 // replaced gives up the claim if messages that it has leased are gone with their
@@ -81,14 +96,19 @@ func (c *claim) replaced(p *part) bool {
 	return extent.Replaced
 }
 
-// readSpan adds to the page from one chunk.
+// readSpan adds to the page from the echo, or from one chunk.
 func (c *claim) readSpan(ctx context.Context, s span, page *semantics.Page, budget *int) error {
 	p := s.part
 	c.ledger.mu.Lock()
 	offset := p.progress.NextPending(s.from + int64(max(page.Next, s.start)-s.start))
-	c.ledger.mu.Unlock()
+	echoed := p.echo.covers(offset)
 	if offset >= s.to {
 		page.Next = s.end()
+	} else if echoed {
+		p.readEcho(offset, s, page, budget)
+	}
+	c.ledger.mu.Unlock()
+	if offset >= s.to || echoed {
 		return nil
 	}
 	chunk, err := p.mustChunkAt(ctx, offset)
@@ -120,12 +140,12 @@ func (p *part) lease(chunk *fetch.Chunk, offset int64, s span, page *semantics.P
 		}
 		p.skip(offset, r.Offset, false)
 		if offset = r.Offset + 1; p.progress.IsPending(r.Offset) {
-			handle := semantics.Handle{Position: s.at(r.Offset), Token: p.token(r.Offset)}
-			page.Entries = append(page.Entries, semantics.Entry{Handle: handle, Attempts: p.progress.Attempts(r.Offset)})
+			page.Entries = append(page.Entries, p.entry(s, r.Offset, nil))
 			records, *budget = append(records, r), *budget-entryCost-len(r.Value)
 		}
 	}
 	p.skip(offset, end, chunk.Expired)
+	p.dropEcho(end)
 	p.begun = true
 	return records, end
 }
@@ -177,8 +197,8 @@ func (c *claim) Load(handle semantics.Handle) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if records := chunk.Since(offset); len(records) > 0 && records[0].Offset == offset {
-		return append([]byte{}, records[0].Value...), nil
+	if r := chunk.At(offset); r != nil {
+		return append([]byte{}, r.Value...), nil
 	}
 	c.ledger.mu.Lock()
 	defer c.ledger.mu.Unlock()

@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"maps"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"jmsgate/adapters/kafka/internal/fetch"
-	"jmsgate/adapters/kafka/internal/progress"
-	"jmsgate/adapters/kafka/internal/record"
 )
 
 const (
@@ -21,6 +18,8 @@ const (
 	longestGrace  = 10 * time.Second
 	settingsLife  = 2 * time.Second
 	chunksPerTurn = 16
+	// partingTimeout bounds what copying adds to the end of a claim.
+	partingTimeout = 3 * time.Second
 )
 
 // hold is what the rescuer alone knows of a part.
@@ -45,13 +44,61 @@ func (b *Backend) rescueHeld(ctx context.Context) {
 		b.ledger.mu.Unlock()
 		for _, c := range slices.DeleteFunc(claims, func(c *claim) bool { return c.store.spec.trimmed }) {
 			for _, p := range c.allParts() {
-				if err := p.rescue(); err != nil && b.calls.Err() == nil {
-					b.Log.Warn("cannot copy held messages out of reach of retention", "topic", p.log.Topic, "error", err)
+				if err := p.rescue(); err != nil {
+					p.warnUnrescued(err)
 					p.hold.tooYoung = time.Now().Add(longestGrace)
 				}
 			}
 		}
 	}
+}
+
+func (p *part) warnUnrescued(err error) {
+	if b := p.claim.store.backend; b.calls.Err() == nil {
+		b.Log.Warn("cannot copy held messages out of reach of retention", "topic", p.log.Topic, "error", err)
+	}
+}
+
+// rescueReturned copies the messages that a consumer has had and not acknowledged,
+// whatever their age: no one will watch over them once the claim is given up.
+func (c *claim) rescueReturned() {
+	if c.store.spec.trimmed || c.store.deleted.Load() || !c.isOpen() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(c.store.backend.calls, partingTimeout)
+	defer cancel()
+	for _, p := range c.allParts() {
+		if err := p.rescueReturned(ctx); err != nil {
+			p.warnUnrescued(err)
+		}
+	}
+}
+
+func (p *part) rescueReturned(ctx context.Context) error {
+	p.claim.ledger.mu.Lock()
+	returned := p.progress.MarkedWithoutCopy()
+	p.claim.ledger.mu.Unlock()
+	if len(returned) == 0 {
+		return nil
+	}
+	settings, err := p.claim.store.backend.settingsOf(ctx, p.log.Topic)
+	if _, limited := settings.safeAge(); err != nil || !limited {
+		return err
+	}
+	for len(returned) > 0 && err == nil {
+		chunk, readErr := p.log.Read(ctx, returned[0])
+		if chunk == nil {
+			return errors.Join(readErr, errNotYet)
+		}
+		var records []*kgo.Record
+		for ; len(returned) > 0 && returned[0] < chunk.Next; returned = returned[1:] {
+			if r := chunk.At(returned[0]); r != nil {
+				records = append(records, r)
+			}
+		}
+		err = p.copyOut(ctx, records)
+	}
+	return err
 }
 
 func (p *part) rescue() (err error) {
@@ -98,16 +145,14 @@ func (p *part) nextUncopied(from int64) (offset, leased int64) {
 	}
 }
 
-// rescueChunk writes the copies first and then notes them, so a crash in between
-// leaves a copy that nothing deletes. Each has a key of its own, lest compaction
-// replace it with that of a deposed gateway.
 func (p *part) rescueChunk(ctx context.Context, from int64, age time.Duration) error {
-	b, h := p.claim.store.backend, &p.hold
+	h := &p.hold
 	chunk, err := p.log.Read(ctx, from)
 	if chunk == nil {
 		return errors.Join(err, errNotYet)
 	}
-	end, offsets := min(chunk.Next, h.ripe), map[*kgo.Record]int64{}
+	end := min(chunk.Next, h.ripe)
+	var records []*kgo.Record
 	for _, r := range chunk.Since(from) {
 		if next, _ := p.nextUncopied(r.Offset); r.Offset >= end || next != r.Offset {
 			continue
@@ -116,18 +161,9 @@ func (p *part) rescueChunk(ctx context.Context, from int64, age time.Duration) e
 			end, h.tooYoung = r.Offset, due
 			break
 		}
-		offsets[&kgo.Record{Topic: b.heldTopic(), Key: []byte(rand.Text()), Value: record.Pack(r)}] = r.Offset
+		records = append(records, r)
 	}
-	results := b.sender.ProduceSync(ctx, slices.Collect(maps.Keys(offsets))...)
-	p.claim.ledger.mu.Lock()
-	defer p.claim.ledger.mu.Unlock()
-	for _, result := range results {
-		if result.Err == nil {
-			p.progress.SetCopy(offsets[result.Record], progress.Copy{Offset: result.Record.Offset, Key: string(result.Record.Key)})
-			p.claim.ledger.touch(p)
-		}
-	}
-	if err = results.FirstErr(); err == nil || isRefusal(err) {
+	if err = p.copyOut(ctx, records); err == nil || isRefusal(err) {
 		h.rescued = end
 	}
 	return err

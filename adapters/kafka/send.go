@@ -1,13 +1,65 @@
 package kafka
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"jmsgate/adapters/kafka/internal/fetch"
 )
+
+const (
+	// gatherLimit is how long sends wait for the answers to earlier ones, so that a
+	// partition in trouble does not hold up the others.
+	gatherLimit = 2 * time.Millisecond
+	// linger keeps kgo from sending part of a round. It is the Flush that sends.
+	linger = 10 * time.Millisecond
+)
+
+// outbox has the jobs whose plain sends wait for the next round.
+type outbox struct {
+	filled chan struct{}
+	mu     sync.Mutex
+	jobs   []*job
+}
+
+func (o *outbox) add(j *job) {
+	o.mu.Lock()
+	o.jobs = append(o.jobs, j)
+	o.mu.Unlock()
+	fetch.Signal(o.filled)
+}
+
+func (o *outbox) take() (jobs []*job) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	jobs, o.jobs = o.jobs, nil
+	return jobs
+}
+
+// sendInRounds produces all that has gathered during the last round. A lone send goes
+// at once, and under load Kafka gets few requests. It would take them one at a time anyway.
+func (b *Backend) sendInRounds(ctx context.Context) {
+	for {
+		select {
+		case <-b.outbox.filled:
+		case <-ctx.Done():
+			return
+		}
+		for _, j := range b.outbox.take() {
+			b.send(j)
+		}
+		round, cancel := context.WithTimeout(ctx, gatherLimit)
+		_ = b.sender.Flush(round) // each record has its own answer
+		cancel()
+	}
+}
 
 // send produces a job's records outside any transaction.
 func (b *Backend) send(j *job) {
@@ -27,6 +79,11 @@ func (b *Backend) send(j *job) {
 			failure = refused(failure)
 		}
 		b.noteWritten(j.sends)
+		if failure == nil {
+			b.echo(j)
+			j.encoder.Reset()
+			encoders.Put(j.encoder)
+		}
 		b.ledger.settle(j, failure)
 	}
 	for _, s := range j.sends {

@@ -2,74 +2,60 @@ package kafka
 
 import (
 	"context"
+	"time"
 
 	"jmsgate/semantics"
 )
 
+// lookAgain is how long the partitions of a store that is not claimed stay in use
+// after a Stat. Each time that one comes into use, the tail's poll loses its connection.
+const lookAgain = 3 * time.Second
+
 // Stat implements semantics.Store. Native consumers take nothing away, so none is Foreign.
-func (s *store) Stat() (stat semantics.Stat, err error) {
+func (s *store) Stat() (semantics.Stat, error) {
 	if s.name.Kind == semantics.Topic || s.deleted.Load() {
-		return stat, context.Cause(s.backend.calls)
+		return semantics.Stat{}, context.Cause(s.backend.calls)
 	}
 	ctx, cancel := s.backend.call()
 	defer cancel()
+	s.census.mu.Lock()
+	defer s.census.mu.Unlock()
 	if err := context.Cause(ctx); err != nil {
-		return stat, err
+		return semantics.Stat{}, err
 	}
-	c := s.backend.ledger.claimOn(s)
-	if c == nil {
-		c = newClaim(s) // which has no bid, and only looks
-		defer func() {
-			c.ledger.mu.Lock()
-			defer c.ledger.mu.Unlock()
-			c.ledger.end(c)
-		}()
+	parts, gateway := s.backend.ledger.partsOf(s)
+	if parts == nil {
+		c := newClaim(s) // which has no bid, and only looks
+		defer s.census.keepLooking(c)
 		if err := c.load(ctx); err != nil {
-			return stat, err
+			return semantics.Stat{}, err
 		}
+		parts = c.allParts()
 	}
-	parts := c.allParts()
-	ends, err := c.ends(ctx)
-	for i := 0; i < len(parts) && err == nil; i++ {
-		var depth int64
-		depth, err = parts[i].depth(ctx, ends[parts[i].log.Partition])
-		stat.Depth += depth
+	if s.census.gateway != gateway { // a deposed one has lost acknowledgements that the surveys rest on
+		s.census.gateway, s.census.surveys = gateway, nil
 	}
-	return stat, err
+	return s.count(ctx, parts)
 }
 
-// claimOn returns the claim that is reading a store, if there is one.
-func (l *ledger) claimOn(s *store) *claim {
+// partsOf returns those of the claim that is reading a store, if there is one.
+func (l *ledger) partsOf(s *store) (parts []*part, gateway string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for c := range l.claims {
-		if c.store == s && c.watcher != nil {
-			return c
-		}
+	if s.reader != nil {
+		parts = s.reader.parts
 	}
-	return nil
+	return parts, l.gateway
 }
 
-// depth counts records up to the first chunk that has a waiting one, and offsets from there on.
-func (p *part) depth(ctx context.Context, end int64) (depth int64, err error) {
-	l := p.claim.ledger
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	end = min(end, p.limit)
-	offset := p.progress.NextPending(0)
-	for depth == 0 && offset < end {
-		l.mu.Unlock()
-		chunk, err := p.chunkAt(ctx, offset)
-		l.mu.Lock()
-		if chunk == nil {
-			return p.progress.Pending(offset, end), err
-		}
-		for _, r := range chunk.Since(offset) {
-			if r.Offset < end && p.progress.IsPending(r.Offset) {
-				depth++
-			}
-		}
-		offset = p.progress.NextPending(chunk.Next)
+// keepLooking ends the last claim that only looked, and this one after a while.
+func (n *census) keepLooking(c *claim) {
+	if n.looking != nil {
+		n.looking.Reset(0)
 	}
-	return depth + p.progress.Pending(offset, end), nil
+	n.looking = time.AfterFunc(lookAgain, func() {
+		c.ledger.mu.Lock()
+		defer c.ledger.mu.Unlock()
+		c.ledger.end(c)
+	})
 }

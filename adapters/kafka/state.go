@@ -15,7 +15,9 @@ func (b *Backend) State(prefix string) (map[string][]byte, error) {
 	defer cancel()
 	records, err := b.group(ctx, recordRows)
 	for key, value := range records {
-		if records[key] = bytes.Clone(value); !strings.HasPrefix(key, prefix) {
+		if strings.HasPrefix(key, prefix) {
+			records[key] = bytes.Clone(value)
+		} else {
 			delete(records, key)
 		}
 	}

@@ -22,6 +22,8 @@ type store struct {
 	deleted   atomic.Bool
 	repairing atomic.Bool
 	claim     *claim // the latest; under the name's turn
+	reader    *claim // the one that is being read; under the ledger's lock
+	census    census
 }
 
 func (s *store) collects() bool { return s.spec.name == "" }
@@ -36,19 +38,19 @@ func (s *store) Accepts(m *semantics.Message) error {
 	case s.keyed && !record.Grouped(m):
 		return fmt.Errorf("the Kafka topic %s is compacted, so a message needs a JMSXGroupID as its key", s.spec.name)
 	case record.MostSize(m) > s.limit:
-		if size := record.Size(s.recordOf(m)); size > s.limit {
+		if size := record.Size(s.recordOf(m, new(record.Encoder))); size > s.limit {
 			return fmt.Errorf("the message takes %d bytes with its headers, and the Kafka topic %s takes %d (%s)", size, s.spec.name, s.limit, maxMessageBytes)
 		}
 	}
 	return nil
 }
 
-func (s *store) recordOf(m *semantics.Message) *kgo.Record {
-	encode := record.Public
+func (s *store) recordOf(m *semantics.Message, encoder *record.Encoder) (r *kgo.Record) {
 	if s.name.Kind == semantics.Private {
-		encode = record.Private
+		r = encoder.Private(m)
+	} else {
+		r = encoder.Public(m)
 	}
-	r := encode(m)
 	r.Topic = s.spec.name
 	return r
 }

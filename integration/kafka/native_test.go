@@ -12,6 +12,7 @@ import (
 
 	"jmsgate/adapters/adaptertest"
 	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
 )
 
 func TestNativeReaderSeesPlainRecords(t *testing.T) {
@@ -20,7 +21,7 @@ func TestNativeReaderSeesPlainRecords(t *testing.T) {
 	d := semantics.Draft{ID: []byte("id"), CorrelationID: []byte("order 7"), Priority: 7, BodyKind: semantics.TextBody, Body: []byte("grüße")}
 	d.Properties = []semantics.Property{{Name: []byte("JMSXGroupID")}, {Name: []byte("region")}}
 	for i := range d.Properties {
-		d.Properties[i].Value.Kind, d.Properties[i].Value.Text = 9, []byte("EU")
+		d.Properties[i].Value.Kind, d.Properties[i].Value.Text = selector.Untyped, []byte("EU")
 	}
 	r.Send(r.Store("q"), d.Message())
 	reader := kafkago.NewReader(kafkago.ReaderConfig{Brokers: []string{node.Address}, Topic: topic, MaxWait: 1e8})

@@ -25,7 +25,8 @@ func Append(dst []byte, message semantics.Draft, carry func(semantics.Property) 
 		}
 	}
 	message.Properties, message.Body = carried, nil
-	return base64.RawStdEncoding.AppendEncode(dst, message.Message().Head())
+	var room [256]byte
+	return base64.RawStdEncoding.AppendEncode(dst, message.AppendHead(room[:0]))
 }
 
 // Open fills d from an envelope. The caller adds the body, and each native header

@@ -36,6 +36,14 @@ func (c *Chunk) Since(offset int64) []*kgo.Record {
 	return c.Records[sort.Search(len(c.Records), func(i int) bool { return c.Records[i].Offset >= offset }):]
 }
 
+// At returns the record at offset, or nil.
+func (c *Chunk) At(offset int64) *kgo.Record {
+	if records := c.Since(offset); len(records) > 0 && records[0].Offset == offset {
+		return records[0]
+	}
+	return nil
+}
+
 // cache keeps the chunks that were used last. No chunk lies within another.
 type cache struct {
 	byAge list.List

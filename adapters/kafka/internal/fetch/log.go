@@ -39,6 +39,7 @@ type Log struct {
 	unread    int           // bytes that the tail has cached in vain so far
 	tail      *tail
 	restUntil time.Time
+	own       streak
 	failure   error
 }
 

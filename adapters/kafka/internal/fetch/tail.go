@@ -70,7 +70,7 @@ func (t *tail) poll(ctx context.Context, interrupt context.CancelFunc) (goOn boo
 	case len(unmeasured) > 0:
 		t.measure(unmeasured)
 	case len(wants) == 0:
-		Pause(ctx, RetryPause)
+		Pause(ctx, wait)
 	default:
 		err := ask(ctx, r.poller.Broker(int(t.leader)), wait, wants)
 		if err != nil && ctx.Err() != nil {
@@ -102,7 +102,9 @@ func (t *tail) plan(interrupt context.CancelFunc) (wants []want, unmeasured []*L
 	for l := range t.logs {
 		switch {
 		case now.Before(l.restUntil):
-			wait = RetryPause
+			wait = min(wait, RetryPause)
+		case l.own.spares(now):
+			wait = min(wait, ownRest)
 		case l.extent.End < 0:
 			unmeasured = append(unmeasured, l)
 		case l.unread > maxUnread:

@@ -4,6 +4,7 @@
 package progress
 
 import (
+	"maps"
 	"slices"
 	"sort"
 
@@ -141,9 +142,17 @@ func (p *Progress) Mark(offset int64, attempts semantics.Attempts, turn uint64) 
 // Attempts returns the last mark of an offset.
 func (p *Progress) Attempts(offset int64) semantics.Attempts { return p.marks[offset].attempts }
 
-// SetCopy records a copy.
+// MarkedWithoutCopy lists in order the offsets that have a mark and no copy.
+func (p *Progress) MarkedWithoutCopy() []int64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.marks)), func(offset int64) bool {
+		_, copied := p.copies[offset]
+		return copied
+	})
+}
+
+// SetCopy records a copy, unless the message has no need of it.
 func (p *Progress) SetCopy(offset int64, c Copy) {
-	if !p.IsPending(offset) {
+	if _, copied := p.copies[offset]; copied || !p.IsPending(offset) {
 		p.spent = append(p.spent, c.Key)
 		return
 	}

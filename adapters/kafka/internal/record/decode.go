@@ -3,16 +3,15 @@ package record
 import (
 	"errors"
 	"fmt"
-	"mime"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
 )
 
 // OpenPrivate is the reverse of Private. The message shares the record's memory.
@@ -38,7 +37,7 @@ type Decoder struct {
 func (dec *Decoder) Open(r *kgo.Record, topicID [16]byte, at semantics.Destination) *semantics.Message {
 	d := &dec.draft
 	i := slices.IndexFunc(r.Headers, func(h kgo.RecordHeader) bool { return h.Key == envelope.Header })
-	ours := i >= 0 && envelope.Open(r.Headers[i].Value, d) == nil
+	ours := i >= 0 && openEnvelope(d, r, r.Headers[i].Value)
 	if !ours {
 		readJMSHeaders(d, r)
 	}
@@ -53,6 +52,16 @@ func (dec *Decoder) Open(r *kgo.Record, topicID [16]byte, at semantics.Destinati
 	dec.name = append(dec.name[:0], at.Name...)
 	d.DestinationKind, d.DestinationName, d.Body = at.Kind, dec.name, r.Value
 	return d.Message()
+}
+
+func openEnvelope(d *semantics.Draft, r *kgo.Record, value []byte) bool {
+	kind, short := openShortEnvelope(value)
+	if !short {
+		return envelope.Open(value, d) == nil
+	}
+	readJMSHeaders(d, r)
+	d.BodyKind, d.AmbiguousID = kind, false
+	return true
 }
 
 func readJMSHeaders(d *semantics.Draft, r *kgo.Record) {
@@ -122,9 +131,7 @@ func (dec *Decoder) addProperties(r *kgo.Record, ours bool) {
 }
 
 func textProperty(name string, value []byte) semantics.Property {
-	p := semantics.Property{Name: []byte(name)}
-	p.Value.Kind, p.Value.Text = untyped, value
-	return p
+	return semantics.Property{Name: []byte(name), Value: selector.Value{Kind: selector.Untyped, Text: value}}
 }
 
 func fits(kind semantics.BodyKind, body []byte) bool {
@@ -141,14 +148,8 @@ func bodyKind(contentType, body []byte) semantics.BodyKind {
 	switch {
 	case body == nil:
 		return semantics.NoBody
-	case envelope.IsText(body) && (contentType == nil || textual(contentType)):
+	case envelope.IsText(body) && (contentType == nil || semantics.IsTextual(contentType)):
 		return semantics.TextBody
 	}
 	return semantics.BytesBody
-}
-
-func textual(contentType []byte) bool {
-	media, _, _ := mime.ParseMediaType(string(contentType)) // empty if it is malformed
-	syntax := media[strings.LastIndexAny(media, "/+")+1:]
-	return strings.HasPrefix(media, "text/") || syntax == "json" || syntax == "xml"
 }

@@ -2,12 +2,14 @@
 package record
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"jmsgate/adapters/internal/envelope"
 	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
 )
 
 // The native headers that stand for JMS headers.
@@ -28,8 +30,6 @@ const (
 	headHeader = "jmsgate-head"
 	// groupProperty is the record's key.
 	groupProperty = "JMSXGroupID"
-	// untyped is the stored kind of a property that is plain text.
-	untyped = 9
 )
 
 func reserved(name string) bool {
@@ -41,82 +41,123 @@ func reserved(name string) bool {
 }
 
 func needsEnvelope(p semantics.Property) bool {
-	return p.Value.Kind != untyped || reserved(string(p.Name)) || !envelope.IsText(p.Value.Text)
+	return p.Value.Kind != selector.Untyped || reserved(string(p.Name)) || !envelope.IsText(p.Value.Text)
+}
+
+// Encoder cuts records from a few slices, which Reset lets it use again. A record
+// shares the memory of its message.
+type Encoder struct {
+	records []kgo.Record
+	headers []kgo.RecordHeader
+	text    []byte
+
+	draft semantics.Draft
+	head  []byte
+	names []string // of the last message's properties, which the next is likely to share
+}
+
+// Reset takes back every record that the encoder has made.
+func (e *Encoder) Reset() {
+	clear(e.records)
+	clear(e.headers)
+	e.draft.Reset()
+	e.records, e.headers, e.text = e.records[:0], e.headers[:0], e.text[:0]
 }
 
 // Private makes the record of a message that no native client reads.
-func Private(m *semantics.Message) *kgo.Record {
-	return &kgo.Record{Value: m.Body(), Headers: []kgo.RecordHeader{{Key: headHeader, Value: m.Head()}}}
+func (e *Encoder) Private(m *semantics.Message) *kgo.Record {
+	first := len(e.headers)
+	e.add(headHeader, m.Head())
+	return e.record(nil, m.Body(), first)
 }
 
 // Public makes the record of a message in a client's queue or topic. The record's
 // own timestamp is left to be the time of writing, which retention counts from.
-func Public(m *semantics.Message) *kgo.Record {
-	var d semantics.Draft
-	m.Unpack(&d)
-	b := builder{text: make([]byte, 0, 2*len(m.Head())), headers: make([]kgo.RecordHeader, 0, 4+len(d.Properties))}
-	b.addJMSHeaders(&d)
-	record := &kgo.Record{Value: d.Body}
-	if len(d.Body) == 0 {
-		if record.Value = []byte{}; d.BodyKind == semantics.NoBody {
-			record.Value = nil // a tombstone
-		}
+func (e *Encoder) Public(m *semantics.Message) *kgo.Record {
+	d, first := &e.draft, len(e.headers)
+	m.Unpack(d)
+	e.addJMSHeaders(d)
+	key := e.addProperties(d.Properties)
+	if e.isPlain(m) {
+		e.add(envelope.Header, e.take(appendShortEnvelope(e.text, d.BodyKind)))
+	} else {
+		sealed := *d
+		sealed.DestinationName = nil // the reader knows it
+		e.add(envelope.Header, e.take(envelope.Append(e.text, sealed, needsEnvelope)))
 	}
-	for _, p := range d.Properties {
-		switch name := string(p.Name); {
-		case reserved(name):
-		case p.Value.Kind == 0: // null
-			b.headers = append(b.headers, kgo.RecordHeader{Key: name})
-		case name == groupProperty:
-			record.Key = b.take(p.Value.AppendText(b.text))
-		default:
-			b.add(name, b.take(p.Value.AppendText(b.text)))
-		}
+	switch {
+	case len(d.Body) > 0:
+		return e.record(key, d.Body, first)
+	case d.BodyKind == semantics.NoBody:
+		return e.record(key, nil, first) // a tombstone
 	}
-	d.DestinationName = nil // the reader knows it
-	b.add(envelope.Header, b.take(envelope.Append(b.text, d, needsEnvelope)))
-	record.Headers = b.headers
-	return record
+	return e.record(key, []byte{}, first)
+}
+
+// LastIsAt reports whether the last message given to Public has the destination that a Decoder would give it.
+func (e *Encoder) LastIsAt(at semantics.Destination) bool {
+	return e.draft.DestinationKind == at.Kind && string(e.draft.DestinationName) == at.Name
 }
 
 // Grouped reports whether the record of m has a key.
-func Grouped(m *semantics.Message) bool { return m.Field(groupProperty).Kind != 0 }
+func Grouped(m *semantics.Message) bool { return m.Field(groupProperty).Kind != selector.Null }
 
-// builder cuts the values of headers from one buffer.
-type builder struct {
-	text    []byte
-	headers []kgo.RecordHeader
+func (e *Encoder) record(key, value []byte, firstHeader int) *kgo.Record {
+	e.records = append(e.records, kgo.Record{Key: key, Value: value, Headers: slices.Clip(e.headers[firstHeader:])})
+	return &e.records[len(e.records)-1]
 }
 
-func (b *builder) take(value []byte) []byte {
-	b.text = value[len(value):]
+// take is given the text with something appended, and returns that.
+func (e *Encoder) take(longer []byte) (value []byte) {
+	value, e.text = longer[len(e.text):], longer
 	return value
 }
 
-func (b *builder) add(name string, value []byte) {
+func (e *Encoder) add(name string, value []byte) {
 	if value != nil {
-		b.headers = append(b.headers, kgo.RecordHeader{Key: name, Value: value})
+		e.headers = append(e.headers, kgo.RecordHeader{Key: name, Value: value})
 	}
 }
 
-func (b *builder) addNumber(name string, n int64) {
-	b.add(name, b.take(strconv.AppendInt(b.text, n, 10)))
+func (e *Encoder) addNumber(name string, n int64) {
+	e.add(name, e.take(strconv.AppendInt(e.text, n, 10)))
 }
 
-func (b *builder) addJMSHeaders(d *semantics.Draft) {
-	b.add(messageID, d.ID)
-	b.add(correlationID, d.CorrelationID)
-	b.add(replyTo, d.ReplyTo)
-	b.add(messageType, d.Type)
-	b.add(contentType, d.ContentType)
-	b.addNumber(priority, int64(d.Priority))
-	b.addNumber(timestamp, d.Timestamp)
+func (e *Encoder) addJMSHeaders(d *semantics.Draft) {
+	e.add(messageID, d.ID)
+	e.add(correlationID, d.CorrelationID)
+	e.add(replyTo, d.ReplyTo)
+	e.add(messageType, d.Type)
+	e.add(contentType, d.ContentType)
+	e.addNumber(priority, int64(d.Priority))
+	e.addNumber(timestamp, d.Timestamp)
 	if d.Expiration != 0 {
-		b.addNumber(expires, d.Expiration)
+		e.addNumber(expires, d.Expiration)
 	}
 	if !d.Persistent {
-		b.add(persistent, []byte("false"))
+		e.add(persistent, e.take(strconv.AppendBool(e.text, false)))
 	}
+}
+
+func (e *Encoder) addProperties(properties []semantics.Property) (key []byte) {
+	for i, p := range properties {
+		if i == len(e.names) {
+			e.names = append(e.names, "")
+		}
+		if e.names[i] != string(p.Name) {
+			e.names[i] = string(p.Name)
+		}
+		switch name := e.names[i]; {
+		case reserved(name):
+		case p.Value.Kind == selector.Null:
+			e.headers = append(e.headers, kgo.RecordHeader{Key: name})
+		case name == groupProperty:
+			key = e.take(p.Value.AppendText(e.text))
+		default:
+			e.add(name, e.take(p.Value.AppendText(e.text)))
+		}
+	}
+	return key
 }
 
 // batchOverhead is more than what a batch and its one record take beside their contents.
