@@ -26,7 +26,7 @@ declare:
   - {topic: /topic/@.news, subscription: s}
   - {topic: /topic/@.results, subscription: r}
 destinations:
-  - {match: /queue/@.failing, max_deliveries: 3}
+  - {match: /queue/@.failing, max_deliveries: 2}
 `
 
 // command runs jmsgate on a config, and returns all that it printed.
