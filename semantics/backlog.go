@@ -36,7 +36,7 @@ func (s *storedQueue) reserve(held *[]*backlog, feeds []*pump, now int64) error 
 		}
 	}
 	if b.waiting.Load() >= b.limit {
-		return errorOf(ErrLimit, "%s is full: its max_backlog is %d messages", s, b.limit)
+		return errorOf(ErrFull, "%s is full: its max_backlog is %d messages", s, b.limit)
 	}
 	b.waiting.Add(1)
 	b.unstored.Add(1)

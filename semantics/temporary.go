@@ -92,7 +92,7 @@ func (t *temporary) accepts() error {
 		return endedError(t.name)
 	}
 	if t.queue != nil && t.queue.buffer.overflowing.Load() {
-		return errorOf(ErrLimit, "%s is full: a temporary queue is in memory, and may take a quarter of limits.memory", t.name)
+		return errorOf(ErrFull, "%s is full: a temporary queue is in memory, and may take a quarter of limits.memory", t.name)
 	}
 	return nil
 }
