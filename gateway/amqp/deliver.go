@@ -1,0 +1,108 @@
+package amqp
+
+import (
+	"bytes"
+	"slices"
+	"sync/atomic"
+
+	"jmsgate/gateway/amqp/codec"
+	"jmsgate/gateway/amqp/message"
+	"jmsgate/semantics"
+)
+
+// outgoing is the writer's part of a channel.
+type outgoing struct {
+	nextFrame uint32
+	// transfer is the delivery that is under way, and rest what is left of it.
+	underWay bool
+	transfer codec.Transfer
+	rest     message.Encoded
+	// waiting are the events for which the client's window had no room, the first
+	// perhaps under way. They count as unsent, so their consumers soon get no more.
+	waiting []semantics.Event
+	// isStalled tells the reader to wake the writer. It is set before the last look at the window.
+	isStalled atomic.Bool
+}
+
+func (ch *channel) hasRoom() bool { return int32(ch.windowEnd.Load()-ch.outgoing.nextFrame) > 0 }
+
+func consumerOf(event *semantics.Event) *consumer { return event.Consumer.Label.(*consumer) }
+
+// offer keeps a channel's events in order, and lets other channels go on while it waits.
+func (w *writer) offer(event *semantics.Event) {
+	ch := consumerOf(event).channel
+	if o := &ch.outgoing; len(o.waiting) > 0 || !w.forward(event) {
+		o.waiting, w.stalled[ch] = append(o.waiting, *event), struct{}{}
+		o.isStalled.Store(true)
+	}
+}
+
+func (w *writer) resume() {
+	for ch := range w.stalled {
+		o := &ch.outgoing
+		for len(o.waiting) > 0 && w.forward(&o.waiting[0]) {
+			o.waiting[0], o.waiting = semantics.Event{}, o.waiting[1:]
+		}
+		if len(o.waiting) == 0 {
+			o.isStalled.Store(false)
+			delete(w.stalled, ch)
+		}
+	}
+}
+
+// dropStalled comes before the detach of a consumer's link.
+func (w *writer) dropStalled(k *consumer) {
+	o := &k.channel.outgoing
+	if o.underWay && consumerOf(&o.waiting[0]) == k {
+		o.underWay, o.rest = false, message.Encoded{}
+	}
+	o.waiting = slices.DeleteFunc(o.waiting, func(event semantics.Event) bool { return consumerOf(&event) == k })
+}
+
+// forward returns false if the window has closed before the end of the event.
+func (w *writer) forward(event *semantics.Event) bool {
+	c, k := w.connection, consumerOf(event)
+	ch, o := k.channel, &k.channel.outgoing
+	switch {
+	case event.Exhausted:
+		if c.endDrain(k, event.Tag) {
+			w.flow(ch, c.stateOf(k))
+		}
+		return true
+	case !ch.hasRoom():
+		return false
+	case !o.underWay:
+		m, readable := event.Message()
+		if o.transfer.DeliveryID, o.underWay = c.beginDelivery(k, event.Tag, readable); o.underWay {
+			o.transfer.Handle, o.transfer.Settled = k.handle, k.sendsSettled
+			o.rest = w.renderer.Render(m, event.Count, w.now)
+		}
+	}
+	for o.underWay && ch.hasRoom() {
+		w.flushIfFull()
+		w.appendTransfer(ch)
+	}
+	if o.underWay {
+		o.rest[0] = bytes.Clone(o.rest[0]) // the renderer will use its memory again
+		return false
+	}
+	w.gathered = append(w.gathered, *event)
+	return true
+}
+
+// appendTransfer appends the next frame of the delivery that is under way.
+func (w *writer) appendTransfer(ch *channel) {
+	o := &ch.outgoing
+	left := o.rest.Size()
+	size := min(left, w.connection.frameSize-codec.TransferRoom)
+	o.transfer.More = size < left
+	w.out = o.transfer.Append(w.out, ch.number, size)
+	for i, part := range o.rest {
+		n := min(size, len(part))
+		w.out, o.rest[i], size = append(w.out, part[:n]...), part[n:], size-n
+	}
+	o.nextFrame++
+	if o.underWay = o.transfer.More; !o.underWay {
+		o.rest = message.Encoded{}
+	}
+}
