@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheTenthFailureMakesADeadLetter(t *testing.T) {
-	rig.Run(t, policy("redelivery_delay: 0"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("redelivery_delay: 0"), func(t *testing.T, g *rig.Gateway) {
 		headers := []string{"k:v", "priority:6", "correlation-id:c"}
 		sub := g.Subscribe(g.Queue("q"), individual)
 		sub.Send(g.Queue("q"), "poison", with(headers, "expires:"+epochMillis(time.Now().Add(time.Hour)))...)
@@ -30,7 +30,7 @@ func TestTheTenthFailureMakesADeadLetter(t *testing.T) {
 }
 
 func TestNackWithoutRequeueGoesToTheConfiguredQueueAtOnce(t *testing.T) {
-	rig.Run(t, policy("dead_letter: /queue/@.failed"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("dead_letter: /queue/@.failed"), func(t *testing.T, g *rig.Gateway) {
 		sub, got := holding(g, cumulative, "a", "b", "c")
 		got[1].Nack("requeue:false")
 		sub.ExpectOnly()
@@ -39,7 +39,7 @@ func TestNackWithoutRequeueGoesToTheConfiguredQueueAtOnce(t *testing.T) {
 }
 
 func TestADeadLetterIsNotDeadLetteredAgain(t *testing.T) {
-	rig.Run(t, policy("max_deliveries: 1, redelivery_delay: 0"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("max_deliveries: 1, redelivery_delay: 0"), func(t *testing.T, g *rig.Gateway) {
 		_, got := holding(g, individual, "a")
 		got[0].Nack()
 		letters := g.Subscribe(g.DeadLetters("q"), individual)
@@ -50,7 +50,7 @@ func TestADeadLetterIsNotDeadLetteredAgain(t *testing.T) {
 }
 
 func TestOnlyTheFailingSubscriptionsCopyIsDeadLettered(t *testing.T) {
-	rig.Run(t, policy("max_deliveries: 1"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("max_deliveries: 1"), func(t *testing.T, g *rig.Gateway) {
 		bystander := g.Subscribe(g.Topic("t"))
 		for _, kind := range [][]string{nil, shared, sharedDurable} {
 			sub := g.Subscribe(g.Topic("*"), with(kind, individual)...)
@@ -88,7 +88,7 @@ func TestWhatCountsAsAFailure(t *testing.T) {
 		"restart":     {func(g *rig.Gateway, _ *rig.Subscription, _ *rig.Frame) { g.Restart() }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			rig.Run(t, policy("max_deliveries: 1"), func(t *testing.T, g *rig.Gateway) {
+			rig.Run(t, rig.Policy("max_deliveries: 1"), func(t *testing.T, g *rig.Gateway) {
 				sub, got := holding(g, individual, "oldest", "prefetched")
 				c.end(g, sub, got[0])
 				if c.blamed {
@@ -104,7 +104,7 @@ func TestWhatCountsAsAFailure(t *testing.T) {
 }
 
 func TestAClientThatCrashesOnAMessageGetsPastIt(t *testing.T) {
-	rig.Run(t, policy("max_deliveries: 2"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("max_deliveries: 2"), func(t *testing.T, g *rig.Gateway) {
 		sub, got := holding(g, individual, "fine", "poison", "innocent")
 		got[0].Ack()
 		sub.Close()
@@ -117,7 +117,7 @@ func TestAClientThatCrashesOnAMessageGetsPastIt(t *testing.T) {
 }
 
 func TestARetryThatWaitsHoldsBackNothingElse(t *testing.T) {
-	rig.Run(t, policy("redelivery_delay: 1h"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("redelivery_delay: 1h"), func(t *testing.T, g *rig.Gateway) {
 		g.Connect().SendAll(g.Queue("q"), "a", "b")
 		sub := g.Subscribe(g.Queue("q"), individual, "prefetch-count:1")
 		sub.Take("a").Nack()
@@ -129,7 +129,7 @@ func TestARetryThatWaitsHoldsBackNothingElse(t *testing.T) {
 }
 
 func TestFailuresAddUpAcrossRestarts(t *testing.T) {
-	rig.Run(t, policy("max_deliveries: 3, redelivery_delay: 10ms"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("max_deliveries: 3, redelivery_delay: 10ms"), func(t *testing.T, g *rig.Gateway) {
 		g.Connect().Send(g.Queue("q"), "a")
 		for _, label := range []string{"a", "a#2", "a#3"} {
 			sub := g.Subscribe(g.Queue("q"), individual)

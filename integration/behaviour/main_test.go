@@ -5,7 +5,6 @@
 package behaviour
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"testing"
@@ -23,11 +22,6 @@ const (
 
 var versions = []string{"1.0", "1.1", "1.2"}
 
-// policy is a config that gives every destination some settings.
-func policy(settings string) string {
-	return fmt.Sprintf("destinations: [{match: '/queue/>', %s}, {match: '/topic/>', %[1]s}]\n", settings)
-}
-
 func numbered(count int) []string {
 	bodies := make([]string, count)
 	for i := range bodies {
@@ -41,7 +35,7 @@ func epochMillis(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 1
 func expectLabels(t *testing.T, messages []*rig.Frame, want ...string) {
 	t.Helper()
 	if got := rig.Labels(messages); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+		t.Errorf("got %d: %.20q, want %d: %.20q", len(got), got[:min(len(got), 50)], len(want), want[:min(len(want), 50)])
 	}
 }
 
@@ -49,7 +43,7 @@ func expectLabels(t *testing.T, messages []*rig.Frame, want ...string) {
 // messages, and that none comes twice.
 func expectShared(t *testing.T, consumers []*rig.Subscription, labels []string) {
 	t.Helper()
-	var got []string
+	var got []*rig.Frame
 	for range len(labels) / len(consumers) {
 		var held []*rig.Frame
 		for _, consumer := range consumers {
@@ -58,9 +52,34 @@ func expectShared(t *testing.T, consumers []*rig.Subscription, labels []string) 
 		for _, m := range held {
 			m.Ack()
 		}
-		got = append(got, rig.Labels(held)...)
+		got = append(got, held...)
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(labels))) {
-		t.Errorf("got %q, want each of %q once", got, labels)
+	rig.ExpectInAnyOrder(t, got, labels...)
+}
+
+// onEmbedded is rig.Run for a case in which the backend plays no part.
+func onEmbedded(t *testing.T, config string, test func(*testing.T, *rig.Gateway)) {
+	rig.RunOn(t, []rig.Backend{rig.Embedded}, config, test)
+}
+
+func bodiesOf(messages []*rig.Frame) (bodies []string) {
+	for _, m := range messages {
+		bodies = append(bodies, m.Body)
 	}
+	return bodies
+}
+
+func expectBodies(t *testing.T, messages []*rig.Frame, want ...string) {
+	t.Helper()
+	if got := bodiesOf(messages); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// takeAny takes messages that have no order among them.
+func takeAny(sub *rig.Subscription, count int) (messages []*rig.Frame) {
+	for range count {
+		messages = append(messages, sub.Next())
+	}
+	return messages
 }

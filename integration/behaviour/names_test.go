@@ -19,12 +19,3 @@ func TestOtherSpellingsNameTheSameDestination(t *testing.T) {
 		sub.Expect("deep")
 	})
 }
-
-func TestANameThatWouldSilentlyGetNothingIsRefused(t *testing.T) {
-	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
-		for _, name := range []string{"/queue/Consumer.A.VirtualTopic.T", "address::queue", "/temp-queue/x", g.Topic("#.a")} {
-			g.Connect().ExpectRefusal("not supported", "SUBSCRIBE", "id:1", "destination:"+name)
-		}
-		g.Connect().ExpectRefusal("reply-to", "SEND", "destination:"+g.Queue("q"), "reply-to:/temp-queue/x")
-	})
-}

@@ -33,14 +33,14 @@ func TestAHighPriorityOvertakesAWholeWindow(t *testing.T) {
 }
 
 func TestOnlyThePriorityWindowIsSorted(t *testing.T) {
-	rig.Run(t, policy("priority_window: 3"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("priority_window: 3"), func(t *testing.T, g *rig.Gateway) {
 		sendByPriority(g.Connect(), g.Queue("q"), "1a", "2", "1b", "1c", "1d", "9", "1e")
 		g.ExpectQueue(g.Queue("q"), "2", "1a", "1b", "9", "1c", "1d", "1e")
 	})
 }
 
 func TestAWindowOfOneKeepsTheOrderOfSending(t *testing.T) {
-	rig.Run(t, policy("priority_window: 1"), func(t *testing.T, g *rig.Gateway) {
+	rig.Run(t, rig.Policy("priority_window: 1"), func(t *testing.T, g *rig.Gateway) {
 		sendByPriority(g.Connect(), g.Queue("q"), "1", "9", "5")
 		g.ExpectQueue(g.Queue("q"), "1", "9", "5")
 	})

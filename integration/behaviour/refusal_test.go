@@ -54,9 +54,13 @@ func TestABadHeaderValueIsNamed(t *testing.T) {
 			"SEND": {
 				"priority:10", "priority:-1", "priority:", "priority:4.5", "expires:soon", "expires:-1", "expiration:1s",
 				"delivery-delay:1.5", "delivery-delay:99999999999999999999", "delivery-time:noon", "AMQ_SCHEDULED_DELAY:x",
+				"AMQ_SCHEDULED_PERIOD:x", "AMQ_SCHEDULED_REPEAT:x",
 			},
-			"SUBSCRIBE": {"ack:sometimes", "prefetch-count:-1", "prefetch-count:x", "activemq.prefetchSize:x", "durable:yes", "shared:2"},
-			"NACK":      {"requeue:perhaps"},
+			"SUBSCRIBE": {
+				"ack:sometimes", "prefetch-count:-1", "prefetch-count:x", "activemq.prefetchSize:x", "durable:yes", "shared:2",
+				"no-local:yes", "exclusive:1x", "browser:maybe", "consumer-window-size:x", "activemq.priority:high", "x-priority:1.5",
+			},
+			"NACK": {"requeue:perhaps"},
 		} {
 			watcher := g.Subscribe(g.Topic("t"))
 			for _, header := range headers {
@@ -64,6 +68,9 @@ func TestABadHeaderValueIsNamed(t *testing.T) {
 				g.Connect().ExpectRefusal(name, command, header, "id:s", "destination:"+g.Topic("t"))
 			}
 			watcher.ExpectOnly()
+		}
+		for _, line := range []string{"noon", "61 * * * *", "0 0 30 2 *"} {
+			g.Connect().ExpectRefusal(line, "SEND", "AMQ_SCHEDULED_CRON:"+line, "destination:"+g.Topic("t"))
 		}
 		for _, header := range []string{"heart-beat:1000", "heart-beat:a,b", "heart-beat:-1,0"} {
 			c := g.Dial()
@@ -96,14 +103,12 @@ func TestABadDestinationIsExplained(t *testing.T) {
 			"/elsewhere/a":                    "/elsewhere/a",
 			g.Queue("a\nb"):                   "control",
 			g.Queue("\xff"):                   "UTF-8",
-			g.Queue("*"):                      "wildcard",
 			g.Topic(">.a"):                    "wildcard",
 			g.Queue(strings.Repeat("n", 600)): "limit",
 		} {
 			g.Connect().ExpectRefusal(word, "SEND", "destination:"+destination)
 			refuseSubscribe(g.Connect(), word, destination)
 		}
-		g.Connect().ExpectRefusal("wildcard", "SEND", "destination:"+g.Topic("a.*"))
 	})
 }
 

@@ -97,3 +97,36 @@ func TestADelayDoesNotExtendALife(t *testing.T) {
 		sub.ExpectOnly()
 	})
 }
+
+func TestARepeatedSendGoesOnAfterARestart(t *testing.T) {
+	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
+		g.Subscribe(g.Topic("t"), sharedDurable...).Disconnect()
+		g.Connect().Send(composite(g.Queue("q"), g.Topic("t")), "a", "AMQ_SCHEDULED_PERIOD:100", "AMQ_SCHEDULED_REPEAT:3", "dedupe-id:1")
+		g.Restart()
+		for _, sub := range []*rig.Subscription{g.Subscribe(g.Queue("q")), g.Subscribe(g.Topic("t"), sharedDurable...)} {
+			ids := map[string]bool{}
+			for _, m := range sub.Expect("a", "a", "a", "a") {
+				ids[m.Headers["message-id"]] = true
+			}
+			if sub.ExpectOnly(); len(ids) != 4 {
+				t.Errorf("the copies have the ids %v", ids)
+			}
+		}
+	})
+}
+
+func TestTheDefaultTTLEndsInADeadLetter(t *testing.T) {
+	const config = "destinations: [{match: /queue/@.q, default_ttl: 50ms, dead_letter_expired: true}, {match: /topic/@.t, dead_letter_expired: true}]"
+	rig.Run(t, config, func(t *testing.T, g *rig.Gateway) {
+		for to, kind := range map[string][]string{g.Queue("q"): {"selector:wanted"}, g.Topic("t"): sharedDurable} {
+			g.Subscribe(to, kind...)
+		}
+		c := g.Connect()
+		c.Send(g.Queue("q"), "lasting", "expiration:3600000")
+		c.Send(g.Queue("q"), "by default")
+		c.Send(g.Topic("t"), "of a subscription", "expires:1000")
+		g.Subscribe(g.DeadLetters("q")).Take("by default").Has("dead-letter-reason:expired", "original-destination:"+g.Queue("q"), "expires:0")
+		g.Subscribe(g.DeadLetters("t")).Take("of a subscription").Has("dead-letter-reason:expired")
+		expectLabels(t, c.Browse(g.Queue("q")), "lasting")
+	})
+}

@@ -44,3 +44,16 @@ func TestOnlyAnEmptyAndUnusedQueueGoesAway(t *testing.T) {
 		g.ExpectQueue(g.Queue("unused"), "again")
 	})
 }
+
+func TestAQueueWildcardOutlastsItsIdleQueues(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		sub := g.Subscribe("/queue/w.>")
+		for range 3 {
+			c := g.Connect()
+			c.Send("/queue/w.a", "a")
+			c.Disconnect()
+			expectNow(t, sub, "a")
+			advance(time.Hour)
+		}
+	})
+}

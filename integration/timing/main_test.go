@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"go.uber.org/goleak"
 
 	"jmsgate/integration/internal/rig"
@@ -24,6 +25,9 @@ const (
 	// rounding is how late a time may be, given that the wire counts in milliseconds.
 	rounding = 2 * time.Millisecond
 )
+
+// syncedOnly is a power cut that spares nothing else.
+var syncedOnly vfs.CrashCloneCfg
 
 var durable = []string{"subscription-name:s", "durable:true", "shared:true"}
 

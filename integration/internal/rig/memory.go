@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"jmsgate/adapters/embedded"
+	"jmsgate/gateway/config"
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp"
 	"jmsgate/semantics"
@@ -54,10 +56,11 @@ func (m *InMemory) CutPower(survivors vfs.CrashCloneCfg) {
 }
 
 type assembled struct {
-	backends map[string]semantics.Backend
-	broker   *semantics.Broker
-	server   *stomp.Server
-	serving  sync.WaitGroup
+	backends  map[string]semantics.Backend
+	listeners []config.Listener
+	broker    *semantics.Broker
+	server    *stomp.Server
+	serving   sync.WaitGroup
 }
 
 func (m *InMemory) assemble(yaml string) (instance, error) {
@@ -66,7 +69,7 @@ func (m *InMemory) assemble(yaml string) (instance, error) {
 		return nil, err
 	}
 	quiet := slog.New(slog.DiscardHandler)
-	a := &assembled{backends: map[string]semantics.Backend{}}
+	a := &assembled{backends: map[string]semantics.Backend{}, listeners: cfg.Listeners}
 	for _, b := range cfg.Backends {
 		opened, err := embedded.Open(embedded.Options{Dir: b.Name, FS: m.disk, Log: quiet})
 		if err != nil {
@@ -95,7 +98,7 @@ func (a *assembled) closeBackends() (err error) {
 
 func (a *assembled) dial(listener Listener) (net.Conn, error) {
 	near, far := newPipe()
-	a.serving.Go(func() { a.server.ServeConn(far, dialect.Default()) })
+	a.serving.Go(func() { a.server.ServeConn(far, cmp.Or(a.listeners[listener].Dialect, dialect.Default())) })
 	return near, nil
 }
 

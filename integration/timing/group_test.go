@@ -1,0 +1,42 @@
+package timing
+
+import (
+	"testing"
+	"time"
+
+	"jmsgate/integration/internal/rig"
+)
+
+func TestAGroupGoesOnInOrderWhenItsRetryIsDue(t *testing.T) {
+	rig.Bubble(t, "destinations: [{match: /queue/q, redelivery_delay: 40s}]", func(t *testing.T, g *rig.InMemory) {
+		owner := g.Subscribe(queue, individual, "prefetch-count:1")
+		owner.Send(queue, "a1", "JMSXGroupID:a")
+		owner.Send(queue, "a2", "JMSXGroupID:a")
+		owner.Take("a1").Nack()
+		owner.Take("a1#2").Nack()
+		failed := time.Now()
+		owner.Disconnect()
+		heir := g.Subscribe(queue)
+		expectNow(t, heir)
+		g.Restart()
+		g.Subscribe(queue).Expect("a1#3", "a2")
+		expectElapsed(t, failed, 40*time.Second)
+	})
+}
+
+func TestAGroupStaysWithItsConsumerWhenAnotherSelectorEnds(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		picky := g.Subscribe(queue, "selector:special")
+		picky.Send(queue, "a1", "JMSXGroupID:a", "special:true")
+		picky.Take("a1")
+		owner := g.Subscribe(queue, individual, "prefetch-count:1")
+		owner.Send(queue, "a2", "JMSXGroupID:a")
+		held, other := owner.Take("a2"), g.Subscribe(queue)
+		picky.Disconnect()
+		advance(time.Hour)
+		owner.Send(queue, "a3", "JMSXGroupID:a")
+		expectNow(t, other)
+		held.Ack()
+		expectNow(t, owner, "a3")
+	})
+}
