@@ -3,6 +3,11 @@
 
 listeners:
   - url: stomp://127.0.0.1:61613
+    # dialect: classic          # or artemis or rabbitmq, for programs written for that broker
+  - url: ws://127.0.0.1:61614   # STOMP over WebSocket, on any path
+    # origins: ["http://localhost:5173"]   # the web pages that may connect
+  # - url: stomp+tls://127.0.0.1:61612     # also wss:// and amqps://
+  #   tls: {cert: server.pem, key: server.key}
 
 backends:
   local:

@@ -93,7 +93,7 @@ func brokerOptions(cfg *config.Config) semantics.Options {
 }
 
 func (g *Gateway) serve(l listener) {
-	if err := g.stomp.Serve(l.socket, dialect.Default()); err != nil {
+	if err := g.stomp.Serve(l.socket, cmp.Or(l.bound.Dialect, dialect.Default())); err != nil {
 		g.failed <- fmt.Errorf("listener %s: %w", l.bound, err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"jmsgate/gateway/config"
+	"jmsgate/gateway/internal/inbound"
+	"jmsgate/gateway/websocket"
 )
 
 type listener struct {
@@ -17,9 +19,12 @@ type listener struct {
 
 // listen binds all of the addresses, or none.
 func listen(cfg *config.Config) ([]listener, error) {
-	for _, want := range cfg.Listeners {
-		if err := cfg.Permits(want); err != nil { // only in a config that was built by hand
+	for _, want := range cfg.Listeners { // these fail only in a config that was built by hand
+		if err := cfg.Permits(want); err != nil {
 			return nil, fmt.Errorf("cannot listen on %s: %w", want, err)
+		}
+		if want.IsSecure() && want.TLS == nil {
+			return nil, fmt.Errorf("cannot listen on %s: it has no certificate", want)
 		}
 	}
 	var listeners []listener
@@ -45,7 +50,17 @@ func bind(want config.Listener) (listener, error) {
 	}
 	port := socket.Addr().(*net.TCPAddr).AddrPort().Port()
 	want.Address = netip.AddrPortFrom(want.Address.Addr(), port)
-	return listener{socket, want}, nil
+	return listener{inbound.Layered{Listener: socket, Layers: layersOf(want)}, want}, nil
+}
+
+func layersOf(l config.Listener) (layers []inbound.Layer) {
+	if l.IsSecure() {
+		layers = append(layers, inbound.TLSLayer(l.TLS))
+	}
+	if l.IsWebSocket() {
+		layers = append(layers, inbound.WebSocketLayer(websocket.Origins{Listed: l.Origins, Certified: l.IsSecure()}))
+	}
+	return layers
 }
 
 func closeListeners(listeners []listener) {

@@ -89,10 +89,10 @@ func (f *benchFlags) benchOptions() (o bench.Options, err error) {
 	if o.Producers == 0 || o.Consumers == 0 || o.BodySize == 0 || o.Prefetch == 0 || o.Timeout == 0 {
 		return o, errors.New("--producers, --consumers, --size, --prefetch and --timeout cannot be 0")
 	}
-	o.URL, o.Connect.Login = f.url, f.user
-	if o.Connect.Passcode, err = f.password(); err != nil {
+	if o.Connect, err = f.clientFlags.options(); err != nil {
 		return o, err
 	}
+	o.URL, o.Connect.Host = f.url, f.options.Connect.Host
 	if o.SendHeaders, err = f.headers.parse("persistent", "transaction"); err != nil {
 		return o, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -57,7 +58,7 @@ func summaryOf(cfg *config.Config) table {
 	var t table
 	t.add("config", "%s: ok", cmp.Or(cfg.File, "the defaults"))
 	for _, listener := range cfg.Listeners {
-		t.add("listener", "%s", listener)
+		t.add("listener", "%s", describeListener(listener))
 	}
 	for _, backend := range cfg.Backends {
 		t.add("backend", "%s", describeBackend(backend))
@@ -73,7 +74,9 @@ func summaryOf(cfg *config.Config) table {
 		t.add("rule", "%s: %d deliveries, delay %s x%g up to %s, dead letters to %s, priority window %d%s",
 			rule.Match, p.MaxDeliveries, p.RedeliveryDelay, p.RedeliveryBackoff, p.RedeliveryMaxDelay,
 			rule.DeadLetterName(), p.PriorityWindow,
-			optional(", backend %s", rule.Backend)+optional(", native name %s", rule.NativeName)+optional(", start %s", rule.Start.String()))
+			optional(", backlog up to %d", p.MaxBacklog)+optional(", time to live %s", p.DefaultTTL)+
+				optional(", subscriptions expire after %s", p.SubscriptionExpiry)+optional(", dead_letter_expired %t", p.DeadLetterExpired)+
+				optional(", backend %s", rule.Backend)+optional(", native name %s", rule.NativeName)+optional(", start %s", rule.Start.String()))
 	}
 	t.add("max_message_size", "%s", config.FormatSize(int64(cfg.Limits.MaxMessageSize)))
 	t.add("memory", "%s", config.FormatSize(cfg.Limits.Memory))
@@ -102,8 +105,26 @@ func describeRoute(cfg *config.Config, route config.Route, native gateway.Native
 	t.add("redelivery_max_delay", "%s", p.RedeliveryMaxDelay)
 	t.add("dead_letter", "%s", p.DeadLetterOf(route.Destination))
 	t.add("priority_window", "%d", p.PriorityWindow)
+	t.add("max_backlog", "%s", cmp.Or(optional("%d", p.MaxBacklog), "none"))
+	t.add("default_ttl", "%s", cmp.Or(optional("%s", p.DefaultTTL), "none"))
+	t.add("subscription_expiry", "%s", cmp.Or(optional("%s", p.SubscriptionExpiry), "none"))
+	t.add("dead_letter_expired", "%t", p.DeadLetterExpired)
 	t.add("max_message_size", "%s", config.FormatSize(int64(native.MaxBodySize)))
 	return t
+}
+
+func describeListener(l config.Listener) string {
+	text := l.String()
+	if l.Dialect != nil {
+		text += optional(", dialect %s", l.Dialect.Name)
+	}
+	if l.TLS != nil {
+		text += ", certificate valid until " + l.TLS.Certificates[0].Leaf.NotAfter.Format(time.DateOnly)
+	}
+	if l.TLS != nil && l.TLS.ClientCAs != nil {
+		text += ", clients need a certificate"
+	}
+	return text + optional(", pages from %s", strings.Join(l.Origins, " "))
 }
 
 func describeBackend(b config.Backend) string {
@@ -121,8 +142,9 @@ func describeUsers(cfg *config.Config) string {
 	return cmp.Or(strings.Join(names, ", "), "none, so any login is accepted")
 }
 
-func optional(format, value string) string {
-	if value == "" {
+// optional is empty for a zero value.
+func optional[T comparable](format string, value T) string {
+	if value == *new(T) {
 		return ""
 	}
 	return fmt.Sprintf(format, value)

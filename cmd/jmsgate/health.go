@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ func newHealthCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "health",
 		Short: "Exit 0 if the gateway answers",
-		Long: "Connect to the config's first listener, or to --url, and disconnect with a receipt.\n" +
+		Long: "Connect to the config's first STOMP listener, or to --url, and disconnect with a receipt.\n" +
 			"It needs no password: a gateway that asks for one has answered. With --user, the\n" +
 			"login must succeed. To learn whether the backends can be reached, use `jmsgate check`.",
 		Example: "  jmsgate health\n  jmsgate health --url stomp://127.0.0.1:61700",
@@ -34,7 +35,7 @@ func newHealthCommand() *cobra.Command {
 	}
 	f.addTo(cmd)
 	url := cmd.Flags().Lookup("url")
-	url.Usage, url.DefValue = "the server's `URL` (default the config's first listener)", ""
+	url.Usage, url.DefValue = "the server's `URL` (default the config's first STOMP listener)", ""
 	addConfigFlag(cmd, &f.config)
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 5*time.Second, "fail if there is no answer within this time")
 	return cmd
@@ -48,6 +49,8 @@ func (f *healthFlags) run(cmd *cobra.Command, _ []string) (err error) {
 		if f.url, err = firstListener(f.config); err != nil {
 			return err
 		}
+		// The gateway's certificate seldom names its loopback address, and nothing secret is sent.
+		f.unverified = f.ca == "" && !f.hasLogin()
 	}
 	ctx, cancel := context.WithTimeoutCause(cmd.Context(), f.timeout, fmt.Errorf("no answer within %s", f.timeout))
 	defer cancel()
@@ -75,6 +78,9 @@ func firstListener(path string) (string, error) {
 	listeners, err := config.LoadListeners(path)
 	if err != nil {
 		return "", err
+	}
+	if listeners = slices.DeleteFunc(listeners, config.Listener.IsAMQP); len(listeners) == 0 {
+		return "", errors.New("the config has no STOMP listener to ask; add one, such as " + defaultURL)
 	}
 	if listeners[0].Address.Port() == 0 {
 		return "", errors.New("the config's first listener takes any free port; give the one it has with --url")

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +21,8 @@ type serveFlags struct {
 	data    string
 	listen  []string
 	profile string
+
+	cert, key, clientCA string
 }
 
 func newServeCommand() *cobra.Command {
@@ -44,6 +48,10 @@ func newServeCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.data, "data", "", "keep the embedded backend in `DIR`, whatever the config says")
 	flags.StringArrayVar(&f.listen, "listen", nil, "listen on `URL` instead of the config's listeners; may be repeated")
+	flags.StringVar(&f.cert, "cert", "", "the certificate `FILE` for each --listen with stomp+tls://, wss:// or amqps://")
+	flags.StringVar(&f.key, "key", "", "the `FILE` with the key of --cert")
+	flags.StringVar(&f.clientCA, "client-ca", "", "with --cert, accept only clients with a certificate signed by one in `FILE`")
+	cmd.MarkFlagsRequiredTogether("cert", "key")
 	flags.StringVar(&f.profile, "profile", "", "write a CPU profile of the whole run to `FILE`")
 	flags.Lookup("profile").Hidden = true
 	return cmd
@@ -61,12 +69,26 @@ func (f *serveFlags) load() (*config.Config, error) {
 	if f.data != "" {
 		cfg.SetDataDir(f.data)
 	}
-	if len(f.listen) > 0 {
-		if err := cfg.SetListeners(f.listen...); err != nil {
-			return nil, fmt.Errorf("--listen %w", err)
+	return cfg, f.setListeners(cfg)
+}
+
+func (f *serveFlags) setListeners(cfg *config.Config) (err error) {
+	var settings *tls.Config
+	if f.cert != "" {
+		if settings, err = config.ServerTLS(f.cert, f.key, f.clientCA); err != nil {
+			return err
 		}
 	}
-	return cfg, nil
+	if len(f.listen) > 0 {
+		if err := cfg.SetListenersWithTLS(settings, f.listen...); err != nil {
+			return fmt.Errorf("--listen %w", err)
+		}
+	}
+	used := slices.ContainsFunc(cfg.Listeners, func(l config.Listener) bool { return settings != nil && l.TLS == settings })
+	if !used && (f.cert != "" || f.clientCA != "") {
+		return errors.New("--cert, --key and --client-ca go with one another, and with a --listen that has stomp+tls://, wss:// or amqps://")
+	}
+	return nil
 }
 
 func serve(ctx context.Context, cfg *config.Config, log *slog.Logger) error {

@@ -38,7 +38,7 @@ type Config struct {
 // Default is the config that an empty file gives.
 func Default() *Config {
 	return &Config{
-		Listeners:      []Listener{defaultListener()},
+		Listeners:      defaultListeners(),
 		Backends:       []Backend{{Name: defaultBackendName, Type: Embedded, Dir: defaultDir}},
 		DefaultBackend: defaultBackendName,
 		AutoCreate:     true,
@@ -55,7 +55,7 @@ func Load(path string) (*Config, error) { return load(path, (*Config).read) }
 func LoadListeners(path string) ([]Listener, error) {
 	cfg, err := load(path, func(c *Config, root value) {
 		c.AllowAnonymous = true // whether they may be where they are is the gateway's concern
-		root.mapping(topKeys).with("listeners", c.readListeners)
+		root.mapping(topKeys).with("listeners", func(v value) { c.readListeners(v, func(*Listener, value, mapping) {}) })
 	})
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (c *Config) read(root value) {
 	top := root.mapping(topKeys)
 	top.with("users", c.readUsers)
 	top.with("allow_anonymous", c.readAllowAnonymous)
-	top.with("listeners", c.readListeners)
+	top.with("listeners", func(v value) { c.readListeners(v, (*Listener).readSettings) })
 	top.with("backends", c.readBackends)
 	c.readDefaultBackend(top)
 	top.with("declare", c.readDeclarations)

@@ -1,24 +1,13 @@
 package config
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
-)
 
-// STOMP is the scheme of STOMP over plain TCP.
-const STOMP = "stomp"
-
-const defaultSTOMPPort = 61613
-
-var (
-	loopback       = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	missingSchemes = []string{"stomp+tls", "ws", "wss", "amqp", "amqps", "http", "https"}
-	listenerKeys   = keys{known: []string{"url"}, missing: []string{"tls", "dialect"}}
+	"jmsgate/gateway/dialect"
 )
 
 // Listener is where the gateway accepts clients of one protocol.
@@ -26,9 +15,24 @@ type Listener struct {
 	Scheme string
 	// Address may have port 0, which takes any free port.
 	Address netip.AddrPort
+	// Dialect is nil for the default one.
+	Dialect *dialect.Dialect
+	// TLS is for the schemes that have it.
+	TLS *tls.Config
+	// Origins are the web pages that may open a WebSocket.
+	Origins []string
 }
 
 func (l Listener) String() string { return l.Scheme + "://" + l.Address.String() }
+
+// IsSecure says whether the scheme has TLS.
+func (l Listener) IsSecure() bool { return schemes[l.Scheme].tls }
+
+// IsWebSocket says whether clients speak STOMP inside a WebSocket.
+func (l Listener) IsWebSocket() bool { return schemes[l.Scheme].webSocket }
+
+// IsAMQP says whether clients speak AMQP 1.0, and not STOMP.
+func (l Listener) IsAMQP() bool { return schemes[l.Scheme].amqp }
 
 // FromThisMachine is where a client beside the gateway reaches the listener.
 func (l Listener) FromThisMachine() Listener {
@@ -38,41 +42,62 @@ func (l Listener) FromThisMachine() Listener {
 	return l
 }
 
-func defaultListener() Listener {
-	return Listener{STOMP, netip.AddrPortFrom(loopback, defaultSTOMPPort)}
+func defaultListener(scheme string) Listener {
+	return Listener{Scheme: scheme, Address: netip.AddrPortFrom(loopback, schemes[scheme].defaultPort)}
 }
 
-// SetListeners replaces the listeners with those at some URLs.
-func (c *Config) SetListeners(urls ...string) error {
+func defaultListeners() []Listener {
+	return []Listener{defaultListener(STOMP), defaultListener(WebSocket)}
+}
+
+// SetListeners replaces the listeners with those at some URLs. Each keeps the settings
+// of a listener that it replaces: the first of a scheme those of the first, and so on.
+func (c *Config) SetListeners(urls ...string) error { return c.SetListenersWithTLS(nil, urls...) }
+
+// SetListenersWithTLS is SetListeners with other settings for the schemes that have TLS.
+func (c *Config) SetListenersWithTLS(settings *tls.Config, urls ...string) error {
 	var listeners []Listener
+	replaced := slices.Clone(c.Listeners)
 	for _, text := range urls {
-		listener, err := c.listenerBeside(listeners)(text)
+		l, err := c.listenerBeside(listeners)(text)
+		if i := slices.IndexFunc(replaced, func(old Listener) bool { return old.Scheme == l.Scheme }); i >= 0 {
+			l.Dialect, l.TLS, l.Origins = replaced[i].Dialect, replaced[i].TLS, replaced[i].Origins
+			replaced = slices.Delete(replaced, i, i+1)
+		}
+		if l.IsSecure() && settings != nil {
+			l.TLS = settings
+		}
+		if err == nil && l.IsSecure() && l.TLS == nil {
+			err = fmt.Errorf("it needs a certificate; give --cert and --key, or have a %s:// listener with tls in the config", l.Scheme)
+		}
 		if err != nil {
 			return fmt.Errorf("%q: %w", withoutLogin(text), err)
 		}
-		listeners = append(listeners, listener)
+		listeners = append(listeners, l)
 	}
 	c.Listeners = listeners
 	return nil
 }
 
-func (c *Config) readListeners(v value) {
+// readListeners leaves all but the URL of each to readSettings.
+func (c *Config) readListeners(v value, readSettings func(*Listener, value, mapping)) {
 	if isNull(v.node) {
 		return
 	}
 	items := v.list()
 	if len(items) == 0 && v.isList() {
-		v.fail("the list is empty, so no client could connect; add one, or remove the key for %s", defaultListener())
+		v.fail("the list is empty, so no client could connect; add one, or remove the key for %s", defaultListener(STOMP))
 	}
 	c.Listeners = nil
 	for _, item := range items {
 		fields := mapping{"url": item}
 		if item.isMapping() {
 			fields = item.mapping(listenerKeys)
-			item.require(fields, "url", defaultListener().String())
+			item.require(fields, "url", defaultListener(STOMP).String())
 		}
 		var listener Listener
 		if set(fields, "url", &listener, c.listenerBeside(c.Listeners)) {
+			readSettings(&listener, item, fields)
 			c.Listeners = append(c.Listeners, listener)
 		}
 	}
@@ -100,52 +125,4 @@ func (c *Config) Permits(l Listener) error {
 	}
 	return errors.New("this is beyond loopback, where anyone who reached the port could take messages; " +
 		"add users, or allow_anonymous: true for a test rig, or use 127.0.0.1")
-}
-
-func parseListener(text string) (Listener, error) {
-	u, err := url.Parse(strings.TrimSpace(text))
-	switch {
-	case err != nil || u.Host == "":
-		return Listener{}, fmt.Errorf("expected a URL such as %s", defaultListener())
-	case slices.Contains(missingSchemes, u.Scheme):
-		return Listener{}, fmt.Errorf("%s:// is %s; use stomp://", u.Scheme, notInThisRelease)
-	case u.Scheme != STOMP:
-		return Listener{}, errors.New("unknown scheme; use stomp://")
-	case strings.Contains(text, "@"):
-		return Listener{}, errors.New("a listener has only a host and a port; logins go under users")
-	case strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
-		return Listener{}, fmt.Errorf("a listener has only a host and a port; write stomp://%s", u.Host)
-	}
-	host, err := parseHost(u.Hostname())
-	if err != nil {
-		return Listener{}, err
-	}
-	port, err := parsePort(u.Port())
-	return Listener{u.Scheme, netip.AddrPortFrom(host, port)}, err
-}
-
-// parseHost asks no resolver, which could answer with any address.
-func parseHost(host string) (netip.Addr, error) {
-	switch strings.ToLower(host) {
-	case "localhost":
-		return loopback, nil
-	case "":
-		return netip.IPv4Unspecified(), nil
-	}
-	addr, err := netip.ParseAddr(host)
-	if err != nil {
-		return addr, errors.New("expected an IP address as the host: 127.0.0.1 or localhost for this machine alone, 0.0.0.0 for all interfaces")
-	}
-	return addr.Unmap(), nil
-}
-
-func parsePort(text string) (uint16, error) {
-	if text == "" {
-		return defaultSTOMPPort, nil
-	}
-	port, err := strconv.ParseUint(text, 10, 16)
-	if err != nil {
-		return 0, errors.New("expected a port from 1 to 65535, or 0 for any free one")
-	}
-	return uint16(port), nil
 }

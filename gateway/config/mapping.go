@@ -132,6 +132,11 @@ func (k keys) pick(entries []entry) mapping {
 	return m
 }
 
+func (m mapping) has(key string) bool {
+	_, ok := m[key]
+	return ok
+}
+
 // with calls read if the key is there.
 func (m mapping) with(key string, read func(value)) {
 	if v, ok := m[key]; ok {
@@ -150,6 +155,20 @@ func set[T any](m mapping, key string, target *T, convert parser[T]) bool {
 		*target = result
 	}
 	return ok
+}
+
+// listOf returns the valid items of a key that may have one value or a list.
+func listOf[T any](m mapping, key string, convert parser[T]) (results []T) {
+	v, ok := m[key]
+	if !ok || v.isList() && len(v.node.Content) == 0 {
+		return nil
+	}
+	for _, item := range v.oneOrList() {
+		if result, ok := parse(item, convert); ok {
+			results = append(results, result)
+		}
+	}
+	return results
 }
 
 // require reports a key that the mapping m, read from v, should have had.

@@ -14,8 +14,9 @@ var ruleKeys = keys{
 	known: []string{
 		"match", "backend", "max_deliveries", "redelivery_delay", "redelivery_backoff",
 		"redelivery_max_delay", "dead_letter", "priority_window", "native_name", "start",
+		"max_backlog", "default_ttl", "subscription_expiry", "dead_letter_expired",
 	},
-	missing: []string{"max_backlog", "alert_backlog", "default_ttl", "subscription_expiry", "dead_letter_expired"},
+	missing: []string{"alert_backlog"},
 }
 
 // Rule gives a policy and a backend to the destinations that match a pattern.
@@ -83,6 +84,10 @@ func readPolicy(fields mapping) semantics.Policy {
 	set(fields, "redelivery_backoff", &p.RedeliveryBackoff, parseFactor)
 	set(fields, "dead_letter", &p.DeadLetter, parseDeadLetter)
 	set(fields, "priority_window", &p.PriorityWindow, countUpTo(maxPriorityWindow))
+	set(fields, "max_backlog", &p.MaxBacklog, countUpTo(math.MaxInt32))
+	set(fields, "default_ttl", &p.DefaultTTL, parseDuration)
+	set(fields, "subscription_expiry", &p.SubscriptionExpiry, parseDuration)
+	set(fields, "dead_letter_expired", &p.DeadLetterExpired, parseBool)
 
 	// A default gives way to what the file says.
 	hasDelay := set(fields, "redelivery_delay", &p.RedeliveryDelay, parseDuration)

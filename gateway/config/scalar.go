@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -45,11 +46,17 @@ func parseFactor(text string) (float64, error) {
 	return factor, nil
 }
 
+// wholeDays leads a duration such as 7d or 1d12h.
+var wholeDays = regexp.MustCompile(`^\d{1,5}d`)
+
 func parseDuration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	d, err := time.ParseDuration(wholeDays.ReplaceAllStringFunc(strings.ReplaceAll(text, " ", ""), func(days string) string {
+		count, _ := strconv.Atoi(strings.TrimSuffix(days, "d")) // the pattern has checked it
+		return strconv.Itoa(24*count) + "h"
+	}))
 	switch {
 	case err != nil:
-		return 0, errors.New("expected a duration with a unit (ms, s, m or h), such as 500ms or 1m30s")
+		return 0, errors.New("expected a duration with a unit (ms, s, m, h or d), such as 500ms or 1m30s")
 	case d < 0:
 		return 0, errors.New("a duration must not be negative; 0 is no wait")
 	case d > 0 && d < time.Millisecond:

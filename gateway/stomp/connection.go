@@ -47,7 +47,7 @@ func newConnection(server *Server, conn *inbound.Conn, spoken *dialect.Dialect) 
 }
 
 func (c *connection) serve() {
-	w := &writer{connection: c}
+	w := newWriter(c)
 	var writing sync.WaitGroup
 	defer writing.Wait()
 	if err := c.connect(w); err != nil {

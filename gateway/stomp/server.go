@@ -53,6 +53,6 @@ func (s *Server) speaking(spoken *dialect.Dialect) func(*inbound.Conn) {
 	return func(conn *inbound.Conn) { newConnection(s, conn, spoken).serve() }
 }
 
-// Shutdown stops reading, confirms what has been read, tells each client, and
-// returns once all connections are closed.
+// Shutdown stops reading, confirms what has been read, and returns
+// once all connections are closed.
 func (s *Server) Shutdown() { s.clients.Shutdown() }

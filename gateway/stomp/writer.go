@@ -156,6 +156,13 @@ func (w *writer) flush() (err error) {
 // finish sends the ERROR, if there is one to send, and ends the output.
 func (w *writer) finish(ending *semantics.Ending) {
 	defer w.connection.conn.EndOutput()
+	// A shutdown gets none: clients that reconnect after a closed socket give up after an ERROR.
+	if errors.Is(ending.Err, semantics.ErrShutdown) {
+		if w.webSocket != nil {
+			w.webSocket.GoAway()
+		}
+		return
+	}
 	if _, lost := errors.AsType[inbound.LostError](ending.Err); ending.Err == nil || lost {
 		return
 	}

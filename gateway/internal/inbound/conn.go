@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"jmsgate/gateway/websocket"
 	"jmsgate/semantics"
 )
 
@@ -68,6 +69,9 @@ func (c *Conn) Read(p []byte) (int, error) {
 		return n, semantics.ErrShutdown
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return n, err
+	case errors.Is(err, websocket.ErrProtocol):
+		c.warn("closed a connection with an error", "cause", err)
+		fallthrough
 	default:
 		return n, LostError{err}
 	}

@@ -1,13 +1,14 @@
 package inbound
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"time"
+
+	"jmsgate/gateway/websocket"
 )
 
 // handshakeTimeout is for all of a connection's layers together.
@@ -26,12 +27,9 @@ type Layered struct {
 	Layers []Layer
 }
 
-// TLSLayer is the server's side of TLS.
-func TLSLayer(config *tls.Config) Layer {
-	return Layer{TLS, func(socket net.Conn) (net.Conn, error) {
-		secured := tls.Server(socket, config)
-		return secured, secured.Handshake()
-	}}
+// WebSocketLayer is the server's side of WebSocket.
+func WebSocketLayer(origins websocket.Origins) Layer {
+	return Layer{WebSocket, func(socket net.Conn) (net.Conn, error) { return websocket.Accept(socket, origins) }}
 }
 
 func (c *Conn) shakeHands(layers []Layer) bool {

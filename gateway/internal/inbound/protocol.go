@@ -19,7 +19,10 @@ const (
 // greetingBytes is enough to tell protocols apart.
 const greetingBytes = 16
 
-const useSTOMPOrAMQP = "jmsgate does not speak it; use a STOMP or AMQP 1.0 client"
+const (
+	useSTOMPOrAMQP = "jmsgate does not speak it; use a STOMP or AMQP 1.0 client"
+	useQpidJMS     = "jmsgate does not speak it; a JMS program can use Qpid JMS (org.apache.qpid:qpid-jms-client) with an amqp:// listener"
+)
 
 // greetings match the first bytes as hexadecimal, since some are not text.
 var greetings = []struct {
@@ -32,8 +35,8 @@ var greetings = []struct {
 	{TLS, greeting("1603"), "turn its TLS off, or point it at a stomp+tls://, wss:// or amqps:// listener"},
 	{WebSocket, greeting("%x", "GET "), "point it at a ws:// listener, or at wss:// with TLS turned on"},
 	{"AMQP 0-9-1", greeting("%x00000901", "AMQP"), useSTOMPOrAMQP},
-	{"OpenWire", greeting(".{8}01%x", "ActiveMQ"), useSTOMPOrAMQP},
-	{"Artemis Core", greeting("%x", "ARTEMIS"), useSTOMPOrAMQP},
+	{"OpenWire", greeting(".{8}01%x", "ActiveMQ"), useQpidJMS},
+	{"Artemis Core", greeting("%x", "ARTEMIS"), useQpidJMS},
 	{"MQTT", greeting("10(..){1,4}000[46]%x", "MQ"), useSTOMPOrAMQP},
 }
 

@@ -23,11 +23,11 @@ type Options struct {
 	Versions        []frame.Version // the versions to offer
 	HeartBeat       time.Duration   // the interval to offer, in both directions
 	Limits          frame.Limits    // on the frames that the server sends
-	TLS             *tls.Config     // for stomp+tls://; default the system's roots
+	TLS             *tls.Config     // for stomp+tls:// and wss://; default the system's roots
 }
 
-// Dial connects to stomp://[login:passcode@]host[:port], or to stomp+tls://.
-// The context bounds the dial and the handshake, not the connection's life.
+// Dial connects to stomp://[login:passcode@]host[:port], or likewise to stomp+tls://,
+// ws:// or wss://. The context bounds the dial and the handshake, not the connection's life.
 func Dial(ctx context.Context, rawURL string, options Options) (*Conn, error) {
 	target, err := parseURL(rawURL)
 	if err != nil {
@@ -38,7 +38,7 @@ func Dial(ctx context.Context, rawURL string, options Options) (*Conn, error) {
 	options.Passcode = cmp.Or(options.Passcode, passcode)
 
 	dial := new(net.Dialer).DialContext
-	if target.Scheme == "stomp+tls" {
+	if target.Scheme == "stomp+tls" || target.Scheme == "wss" {
 		dial = (&tls.Dialer{Config: options.TLS}).DialContext
 	}
 	address := net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), defaultPorts[target.Scheme]))
@@ -46,26 +46,34 @@ func Dial(ctx context.Context, rawURL string, options Options) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := Connect(ctx, socket, options)
+	var conn *Conn
+	if isWebSocket(target) {
+		socket, err = upgrade(ctx, socket, *target)
+	}
+	if err == nil {
+		conn, err = Connect(ctx, socket, options)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", address, err)
 	}
 	return conn, nil
 }
 
-var defaultPorts = map[string]string{"stomp": "61613", "stomp+tls": "61612"}
+var defaultPorts = map[string]string{"stomp": "61613", "stomp+tls": "61612", "ws": "80", "wss": "443"}
 
 // errBadURL quotes nothing, since a password may be anywhere in a URL that does
 // not parse.
 var errBadURL = errors.New("the URL must be stomp://[login:passcode@]host[:port] or the same with stomp+tls://, " +
-	"with any of / ? # % in the login or passcode percent-encoded")
+	"ws:// or wss://, with any of / ? # % in the login or passcode percent-encoded")
 
 func parseURL(rawURL string) (*url.URL, error) {
 	target, err := url.Parse(rawURL)
 	if err != nil || defaultPorts[target.Scheme] == "" || target.Hostname() == "" {
 		return nil, errBadURL
 	}
-	if strings.Trim(target.Path, "/") != "" || target.RawQuery != "" || target.Fragment != "" {
+	hasPath := strings.Trim(target.Path, "/") != "" || target.RawQuery != ""
+	// An @ further on is that of a login with a slash in it, which would be sent as the path.
+	if target.Fragment != "" || hasPath && (!isWebSocket(target) || strings.Contains(target.RequestURI(), "@")) {
 		return nil, errBadURL
 	}
 	return target, nil
