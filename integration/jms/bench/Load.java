@@ -1,0 +1,30 @@
+import jakarta.jms.ConnectionFactory;
+import java.time.Duration;
+import org.apache.qpid.jms.JmsConnectionFactory;
+
+/**
+ * Puts a load on an AMQP server: java Load URL SERVER_PID async|transacted MILLISECONDS...
+ *
+ * <p>It makes a run of each length, and prints a line for each: the messages delivered, then in
+ * nanoseconds the time they took, the server's CPU time and its own.
+ */
+public final class Load {
+    private Load() {}
+
+    public static void main(String[] args) throws Exception {
+        ConnectionFactory factory = new JmsConnectionFactory(args[0]);
+        ProcessHandle server = ProcessHandle.of(Long.parseLong(args[1])).orElseThrow();
+        for (int i = 3; i < args.length; i++) {
+            try (Run run = new Run(factory, "bench." + args[2] + "." + i, args[2].equals("transacted"))) {
+                long serverBefore = cpuTime(server), clientBefore = cpuTime(ProcessHandle.current()), start = System.nanoTime();
+                long messages = run.deliverFor(Duration.ofMillis(Long.parseLong(args[i])));
+                System.out.printf("%d %d %d %d%n", messages, System.nanoTime() - start,
+                    cpuTime(server) - serverBefore, cpuTime(ProcessHandle.current()) - clientBefore);
+            }
+        }
+    }
+
+    private static long cpuTime(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow().toNanos();
+    }
+}
