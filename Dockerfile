@@ -11,10 +11,11 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/jmsgate ./cmd/jmsgate &
 # The integration suite. It kills and reconfigures brokers, so it installs its own.
 FROM modules AS integration
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends default-jdk-headless maven python3-venv \
+    && apt-get install -y --no-install-recommends default-jdk-headless maven nodejs npm python3-dev python3-venv \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 COPY . .
+RUN integration/clients/install.sh
 CMD ["integration/run.sh"]
 
 FROM scratch AS gateway
@@ -27,7 +28,7 @@ USER 65532:65532
 # serve, check and health all find bridge.yaml here.
 WORKDIR /etc/jmsgate
 VOLUME /data
-EXPOSE 61613
+EXPOSE 61613 61614 5673
 HEALTHCHECK --interval=10s --timeout=6s --start-period=60s CMD ["jmsgate", "health"]
 ENTRYPOINT ["jmsgate"]
 CMD ["serve"]

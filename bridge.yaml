@@ -6,6 +6,7 @@ listeners:
     # dialect: classic          # or artemis or rabbitmq, for programs written for that broker
   - url: ws://127.0.0.1:61614   # STOMP over WebSocket, on any path
     # origins: ["http://localhost:5173"]   # the web pages that may connect
+  - url: amqp://127.0.0.1:5673  # AMQP 1.0, as for Qpid JMS
   # - url: stomp+tls://127.0.0.1:61612     # also wss:// and amqps://
   #   tls: {cert: server.pem, key: server.key}
 

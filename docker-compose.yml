@@ -21,7 +21,7 @@ x-gateway: &gateway
 services:
   gateway:
     <<: *gateway
-    ports: ["127.0.0.1:61613:61613"]
+    ports: ["127.0.0.1:61613:61613", "127.0.0.1:61614:61614", "127.0.0.1:5673:5673"]
     volumes:
       - ./docker/embedded.yaml:/etc/jmsgate/bridge.yaml:ro
       - embedded:/data
@@ -29,7 +29,7 @@ services:
   gateway-kafka:
     <<: *gateway
     profiles: [kafka]
-    ports: ["127.0.0.1:61701:61613"]
+    ports: ["127.0.0.1:61701:61613", "127.0.0.1:61711:61614", "127.0.0.1:61721:5673"]
     volumes: ["./docker/kafka.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       kafka: {condition: service_healthy}
@@ -37,7 +37,7 @@ services:
   gateway-rabbitmq:
     <<: *gateway
     profiles: [rabbitmq]
-    ports: ["127.0.0.1:61702:61613"]
+    ports: ["127.0.0.1:61702:61613", "127.0.0.1:61712:61614", "127.0.0.1:61722:5673"]
     volumes: ["./docker/rabbitmq.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       rabbitmq: {condition: service_healthy}
@@ -45,7 +45,7 @@ services:
   gateway-both:
     <<: *gateway
     profiles: [both]
-    ports: ["127.0.0.1:61703:61613"]
+    ports: ["127.0.0.1:61703:61613", "127.0.0.1:61713:61614", "127.0.0.1:61723:5673"]
     volumes: ["./docker/both.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       kafka: {condition: service_healthy}

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"sync"
 	"time"
 
+	"jmsgate/gateway/amqp"
 	"jmsgate/gateway/config"
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp"
@@ -22,13 +24,19 @@ var Version = "0.1.0"
 // drainTimeout is how long a stop waits for a backend that may be out of reach.
 const drainTimeout = 10 * time.Second
 
+// frontEnd serves the clients of one protocol.
+type frontEnd interface {
+	Serve(net.Listener, *dialect.Dialect) error
+	Shutdown()
+}
+
 // Gateway is a running server.
 type Gateway struct {
-	listeners []listener
-	backends  backends
-	broker    *semantics.Broker
-	stomp     *stomp.Server
-	log       *slog.Logger
+	listeners   []listener
+	backends    backends
+	broker      *semantics.Broker
+	stomp, amqp frontEnd
+	log         *slog.Logger
 
 	serving sync.WaitGroup
 	failed  chan error
@@ -54,6 +62,7 @@ func Start(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 		return nil, err
 	}
 	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, Authenticate: authenticate, Log: log})
+	g.amqp = amqp.NewServer(g.broker, amqp.Options{Version: Version, Authenticate: authenticate, Log: log})
 	g.close = sync.OnceValue(func() error { return g.stop(drainTimeout) })
 	for _, l := range listeners {
 		g.serving.Go(func() { g.serve(l) })
@@ -93,7 +102,11 @@ func brokerOptions(cfg *config.Config) semantics.Options {
 }
 
 func (g *Gateway) serve(l listener) {
-	if err := g.stomp.Serve(l.socket, cmp.Or(l.bound.Dialect, dialect.Default())); err != nil {
+	server := g.stomp
+	if l.bound.IsAMQP() {
+		server = g.amqp
+	}
+	if err := server.Serve(l.socket, cmp.Or(l.bound.Dialect, dialect.Default())); err != nil {
 		g.failed <- fmt.Errorf("listener %s: %w", l.bound, err)
 	}
 }
@@ -121,7 +134,8 @@ func (g *Gateway) stop(patience time.Duration) error {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		g.stomp.Shutdown()
+		g.serving.Go(g.stomp.Shutdown)
+		g.serving.Go(g.amqp.Shutdown)
 		g.serving.Wait()
 		g.broker.Close()
 	}()

@@ -44,7 +44,7 @@ func newCheckCommand() *cobra.Command {
 
 func checkAndDescribe(cfg *config.Config, args []string) (table, error) {
 	if len(args) == 0 {
-		return summaryOf(cfg), gateway.Check(cfg)
+		return checkAll(cfg)
 	}
 	route, err := cfg.RouteOf(args[0])
 	if err != nil {
@@ -52,6 +52,18 @@ func checkAndDescribe(cfg *config.Config, args []string) (table, error) {
 	}
 	native, err := gateway.CheckRoute(cfg, route)
 	return describeRoute(cfg, route, native), err
+}
+
+func checkAll(cfg *config.Config) (table, error) {
+	if err := gateway.Check(cfg); err != nil {
+		return nil, err
+	}
+	t := summaryOf(cfg)
+	warnings, err := gateway.Warnings(cfg)
+	for _, warning := range warnings {
+		t.add("warning", "%s", warning)
+	}
+	return t, err
 }
 
 func summaryOf(cfg *config.Config) table {

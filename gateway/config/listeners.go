@@ -47,7 +47,7 @@ func defaultListener(scheme string) Listener {
 }
 
 func defaultListeners() []Listener {
-	return []Listener{defaultListener(STOMP), defaultListener(WebSocket)}
+	return []Listener{defaultListener(STOMP), defaultListener(WebSocket), defaultListener(AMQP)}
 }
 
 // SetListeners replaces the listeners with those at some URLs. Each keeps the settings
