@@ -1,10 +1,6 @@
 package semantics
 
-import (
-	"slices"
-
-	"jmsgate/semantics/selector"
-)
+import "jmsgate/semantics/selector"
 
 // The properties that a dead letter gains.
 const (
@@ -56,6 +52,32 @@ func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reas
 		return err
 	}
 	w.pinned = append(w.pinned, target)
+	m := asDeadLetter(original, to, reason, subscription)
+	if err := target.accepts(m); err != nil {
+		return err
+	}
+	w.plan.atomic = true
+	w.put(m, target.target, true)
+	b.log.Debug("dead letter", "destination", original.destination().String(), "id", string(original.ID()), "reason", reason)
+	return nil
+}
+
+// SendDeadLetter adds to tx the dead letter of a message that the caller cannot pass on.
+func (s *Session) SendDeadLetter(original *Message, reason string, tx *Transaction) (err error) {
+	from := original.destination()
+	to := s.broker.rules.PolicyFor(from).DeadLetterOf(from)
+	s.currentWork().release(&s.route)
+	if s.route, err = s.broker.routeTo(to); err != nil {
+		return err
+	}
+	m := asDeadLetter(original, to, reason, "")
+	if err := s.route.accepts(m); err != nil {
+		return err
+	}
+	return tx.addSend(heldSend{route: s.route, message: m})
+}
+
+func asDeadLetter(original *Message, to Destination, reason, subscription string) *Message {
 	var draft Draft
 	original.Unpack(&draft)
 	draft.readdress(to)
@@ -64,14 +86,7 @@ func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reas
 	if subscription != "" {
 		draft.setText(propertyOriginalSubscription, subscription)
 	}
-	m := draft.Message()
-	if err := target.accepts(m); err != nil {
-		return err
-	}
-	w.plan.atomic = true
-	w.put(m, target.target, true)
-	b.log.Debug("dead letter", "destination", original.destination().String(), "id", string(original.ID()), "reason", reason)
-	return nil
+	return draft.Message()
 }
 
 // readdress makes the draft of a copy for another queue.
@@ -82,6 +97,5 @@ func (d *Draft) readdress(to Destination) {
 }
 
 func (d *Draft) setText(name, text string) {
-	d.Properties = slices.DeleteFunc(d.Properties, func(p Property) bool { return string(p.Name) == name })
-	d.Properties = append(d.Properties, Property{[]byte(name), selector.Value{Kind: selector.String, Text: []byte(text)}})
+	d.SetProperty(name, selector.Value{Kind: selector.String, Text: []byte(text)})
 }

@@ -132,8 +132,8 @@ func (d Destination) Covers(other Destination) bool {
 	}
 }
 
-// overlaps reports whether some name matches both patterns.
-func (d Destination) overlaps(other Destination) bool {
+// Overlaps reports whether some name matches both patterns.
+func (d Destination) Overlaps(other Destination) bool {
 	a, b := strings.Split(d.Name, wordSeparator), strings.Split(other.Name, wordSeparator)
 	for ; len(a) > 0 && len(b) > 0 && a[0] != anyRest && b[0] != anyRest; a, b = a[1:], b[1:] {
 		if a[0] != b[0] && a[0] != anyWord && b[0] != anyWord {

@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"jmsgate/semantics/selector"
 	"jmsgate/semantics/sized"
@@ -61,6 +62,17 @@ type Draft struct {
 type Property struct {
 	Name  []byte
 	Value selector.Value
+}
+
+// SetProperty replaces the property of that name, or adds it.
+func (d *Draft) SetProperty(name string, value selector.Value) {
+	d.DropProperty(name)
+	d.Properties = append(d.Properties, Property{[]byte(name), value})
+}
+
+// DropProperty removes the property of that name, if there is one.
+func (d *Draft) DropProperty(name string) {
+	d.Properties = slices.DeleteFunc(d.Properties, func(p Property) bool { return string(p.Name) == name })
 }
 
 // Reset empties the draft, and keeps its room for properties.

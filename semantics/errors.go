@@ -15,7 +15,7 @@ var (
 	ErrInUse = errors.New("in use")
 	// ErrLimit marks a request past a stated limit.
 	ErrLimit = errors.New("over a limit")
-	// ErrFull marks an ErrLimit that passes once consumers have made room.
+	// ErrFull marks an ErrLimit that passes once there is room again.
 	ErrFull = errorOf(ErrLimit, "full")
 	// ErrUnavailable marks a fault of the gateway or its backend, not of the client.
 	ErrUnavailable = errors.New("unavailable")

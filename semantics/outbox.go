@@ -187,7 +187,8 @@ func (o *Outbox) fail(cause error, receipt []byte) {
 	}
 }
 
-func (o *Outbox) failed() error {
+// Failure is why the session has failed, or nil.
+func (o *Outbox) Failure() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.failure == nil {

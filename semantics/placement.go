@@ -65,7 +65,7 @@ func (p placement) backendsUnder(pattern Destination) []string {
 		if rule.Match.Covers(pattern) {
 			break
 		}
-		if name := cmp.Or(rule.Backend, p.defaultBackend); rule.Match.overlaps(pattern) && !slices.Contains(names, name) {
+		if name := cmp.Or(rule.Backend, p.defaultBackend); rule.Match.Overlaps(pattern) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -82,6 +82,12 @@ func (b *Broker) topicBackendsUnder(pattern Destination) (found []*backend) {
 		}
 	}
 	return found
+}
+
+// MovesAtomically reports whether all that two patterns match is on one backend with atomic batches.
+func (b *Broker) MovesAtomically(from, to Destination) bool {
+	names := slices.Compact(append(b.backendsUnder(from), b.backendsUnder(to)...))
+	return len(names) == 1 && b.backends[names[0]].traits.Atomic
 }
 
 // checkNotStranded fails if a queue that now belongs elsewhere has left messages on a backend.

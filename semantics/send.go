@@ -76,7 +76,7 @@ func (s *Session) SendAll(to []Destination, draft *Draft, tx *Transaction) (err 
 		err = s.Send(to[i], &part, together)
 	}
 	if tx == nil && err == nil {
-		err = s.commit(together)
+		err = s.CommitInOrder(together)
 	}
 	if tx == nil && err != nil {
 		s.Abort(together)

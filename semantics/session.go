@@ -148,7 +148,7 @@ func (s *Session) isAwaited() bool {
 			return true
 		}
 	}
-	return s.outbox.failed() != nil
+	return s.outbox.Failure() != nil
 }
 
 // Disconnect ends the session at the client's wish, and gives receipt, unless it
@@ -164,7 +164,7 @@ func (s *Session) Disconnect(receipt []byte) {
 // Close ends the session against the client's wish. The oldest unacknowledged
 // message of each consumer is blamed, unless the cause is ErrUnavailable.
 func (s *Session) Close(ending Ending) {
-	cause := s.outbox.failed()
+	cause := s.outbox.Failure()
 	if cause == nil {
 		cause = ending.Err
 	}

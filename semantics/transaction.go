@@ -43,8 +43,11 @@ func (tx *Transaction) addSend(send heldSend) error {
 		q.pins.pin() // cannot fail, since the route has it pinned
 		tx.pinned = append(tx.pinned, q)
 	}
-	tx.sends, tx.hasIDs = append(tx.sends, send), tx.hasIDs || send.id != digest{}
-	return tx.grow(send.message.footprint())
+	err := tx.grow(send.message.footprint())
+	if err == nil {
+		tx.sends, tx.hasIDs = append(tx.sends, send), tx.hasIDs || send.id != digest{}
+	}
+	return err
 }
 
 func (tx *Transaction) addAnswers(c *Consumer, covered []delivery, outcome Outcome) error {
@@ -61,7 +64,7 @@ func (tx *Transaction) grow(bytes int64) error {
 	// A client with small transactions goes on while others have used up the share.
 	const alwaysAllowed = 256 << 10
 	if all := memory.uncommitted.Add(bytes); all > memory.uncommittedShare && s.uncommitted > alwaysAllowed {
-		return errorOf(ErrLimit, "open transactions hold %d bytes on this connection and %d on others, and the limit for all is %d; commit sooner, or raise limits.memory",
+		return errorOf(ErrFull, "open transactions hold %d bytes on this connection and %d on others, and the limit for all is %d; commit sooner, or raise limits.memory",
 			s.uncommitted, all-s.uncommitted, memory.uncommittedShare)
 	}
 	return nil
@@ -69,15 +72,16 @@ func (tx *Transaction) grow(bytes int64) error {
 
 // Commit applies all of a transaction, or none. After an error the transaction is still open.
 func (s *Session) Commit(tx *Transaction) error {
-	err := s.commit(tx)
+	err := s.CommitInOrder(tx)
 	if err == nil {
 		s.work.plan.transactional = true
 	}
 	return err
 }
 
-// commit is atomic only where one batch can be.
-func (s *Session) commit(tx *Transaction) error {
+// CommitInOrder is Commit where one batch can be atomic. Elsewhere it does without the
+// journal, and only stores the sends before the acknowledgements.
+func (s *Session) CommitInOrder(tx *Transaction) error {
 	if tx.hasIDs {
 		if err := s.dropDuplicates(tx.sends); err != nil {
 			return err
