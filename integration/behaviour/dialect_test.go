@@ -238,3 +238,26 @@ func TestAListenersOwnSettings(t *testing.T) {
 		c.Subscribe(tempQueue).Take("waits for a SUBSCRIBE")
 	})
 }
+
+func TestWhatOnlySomeDialectsAllow(t *testing.T) {
+	onEmbedded(t, rig.Dialects, func(t *testing.T, g *rig.Gateway) {
+		sub := g.Subscribe(g.Queue("q"))
+		for _, listener := range []rig.Listener{rig.Plain, rig.Classic} {
+			g.ConnectTo(listener).Send(g.Queue("q")+"?consumer.prefetchSize=1", "options")
+			sub.Take("options")
+		}
+		for _, listener := range []rig.Listener{rig.Classic, rig.Artemis, rig.Rabbit} {
+			g.ConnectTo(listener).Send(g.Queue("q"), "urgent", "priority:200")
+			sub.Take("urgent").Has("priority:9")
+		}
+		g.ConnectTo(rig.Classic).Subscribe("/app/" + g.Name("x")).ExpectOnly()
+
+		var sharers []*rig.Subscription
+		for range 2 {
+			c := g.ConnectTo(rig.Artemis, "client-id:shop")
+			sharers = append(sharers, c.Subscribe(g.Name("t"), "activemq.subscriptionName:billing", individual, "prefetch-count:1"))
+		}
+		sub.SendAll(g.Topic("t"), numbered(4)...)
+		expectShared(t, sharers, numbered(4))
+	})
+}

@@ -54,7 +54,7 @@ func TestNonDurableSubscriptionsEndWithTheGateway(t *testing.T) {
 	})
 }
 
-func TestAShutdownConfirmsAllThatItStoresAndSaysWhy(t *testing.T) {
+func TestAShutdownConfirmsAllThatItStores(t *testing.T) {
 	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
 		c, bodies := g.Connect(), numbered(2000)
 		for _, body := range bodies {
@@ -62,11 +62,13 @@ func TestAShutdownConfirmsAllThatItStoresAndSaysWhy(t *testing.T) {
 		}
 		c.Flush()
 		g.Restart()
-		confirmed, reply := 0, c.Reply()
-		for ; reply.Command == "RECEIPT"; reply = c.Reply() {
-			confirmed++
+		confirmed := c.Replies()
+		for i, reply := range confirmed {
+			if reply.Command != "RECEIPT" {
+				t.Fatalf("got %v, after which stock clients do not reconnect", reply)
+			}
+			reply.Has("receipt-id:" + bodies[i])
 		}
-		reply.Has("message:the gateway is shutting down")
-		g.ExpectQueue(g.Queue("q"), bodies[:confirmed]...)
+		g.ExpectQueue(g.Queue("q"), bodies[:len(confirmed)]...)
 	})
 }

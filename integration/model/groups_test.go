@@ -17,7 +17,7 @@ func TestAGroupIsInOrderAndAtOneConsumerAtATime(t *testing.T) {
 		}
 		send := func(t *rapid.T) {
 			group := rapid.SampledFrom([]string{"a", "b", "c", "d"}).Draw(t, "group")
-			g.send(t, group, from, "JMSXGroupID:"+group)
+			g.send(t, group, from, "JMSXGroupID:"+group, "JMSXGroupSeq:"+rapid.SampledFrom([]string{"1", "2", "3", "4", closing}).Draw(t, "sequence"))
 		}
 		join := func(t *rapid.T) {
 			if kind == nil && rapid.Bool().Draw(t, "selects") {
@@ -32,6 +32,9 @@ func TestAGroupIsInOrderAndAtOneConsumerAtATime(t *testing.T) {
 		g.drain(t, from, kind...)
 	})
 }
+
+// closing is the JMSXGroupSeq after which a group may move.
+const closing = "-1"
 
 type groupRun struct {
 	*ledger
@@ -51,7 +54,9 @@ func (g groupRun) check(t *rapid.T) {
 		if at := slices.IndexFunc(earlier, func(e *record) bool { return e.holder == nil }); at >= 0 {
 			t.Fatalf("%s overtook %s", r.body, earlier[at].body)
 		}
-		g.owners[r.strand] = to
+		if g.owners[r.strand] = to; r.frame.Headers["JMSXGroupSeq"] == closing {
+			delete(g.owners, r.strand)
+		}
 	})
 }
 
@@ -60,9 +65,9 @@ func (g groupRun) wait(t *rapid.T) {
 	passRetries()
 	g.check(t)
 	for _, r := range g.open {
-		owner := g.owners[r.strand]
-		wanted := slices.ContainsFunc(g.holders, (*holder).hasCredit)
-		if owner != nil && (!owner.closed || slices.ContainsFunc(owner.held, func(held *record) bool { return held.strand == r.strand })) {
+		outstanding := slices.ContainsFunc(g.open, func(other *record) bool { return other.strand == r.strand && other.holder != nil })
+		wanted := !outstanding && slices.ContainsFunc(g.holders, (*holder).hasCredit)
+		if owner := g.owners[r.strand]; owner != nil && !owner.closed {
 			wanted = owner.hasCredit()
 		}
 		if wanted && r.holder == nil {

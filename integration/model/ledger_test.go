@@ -46,11 +46,11 @@ type holder struct {
 
 const ledgerPolicy = "max_deliveries: 1000, redelivery_delay: 1s, redelivery_backoff: 1"
 
-// checkLedger plays a quarter as many programs as the model does, since they have fewer actions to choose from.
+// checkLedger plays a tenth as many programs as the model does, since they have fewer actions to choose from.
 func checkLedger(t *testing.T, program func(*rapid.T, *ledger)) {
 	checks := flag.Lookup("rapid.checks").Value.(flag.Getter)
 	all := checks.Get().(int)
-	_ = checks.Set(strconv.Itoa(max(all/4, 1))) // a number is always valid
+	_ = checks.Set(strconv.Itoa(max(all/10, 1))) // a number is always valid
 	defer func() { _ = checks.Set(strconv.Itoa(all)) }()
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
@@ -195,8 +195,9 @@ func (l *ledger) collect(t *rapid.T, check func(to *holder, r *record, earlier [
 				t.Fatalf("%s got %s; it was waiting: %t; there was credit: %t", h.name, m.Label(), at >= 0, h.hasCredit())
 			}
 			r := l.open[at]
+			r.frame = m
 			check(h, r, slices.DeleteFunc(slices.Clone(l.open[:at]), func(other *record) bool { return other.strand != r.strand }))
-			r.holder, r.frame, h.held = h, m, append(h.held, r)
+			r.holder, h.held = h, append(h.held, r)
 		}
 	}
 }

@@ -40,3 +40,20 @@ func TestAGroupStaysWithItsConsumerWhenAnotherSelectorEnds(t *testing.T) {
 		expectNow(t, owner, "a3")
 	})
 }
+
+func TestAClosedGroupDoesNotWaitForItsFormerConsumer(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		former := g.Subscribe(queue, individual, "prefetch-count:1")
+		former.Send(queue, "a1", "JMSXGroupID:a")
+		former.Take("a1").Ack()
+		former.Send(queue, "b1", "JMSXGroupID:b")
+		other := g.Subscribe(queue)
+		other.Send(queue, "close", "JMSXGroupID:a", "JMSXGroupSeq:-1")
+		other.Send(queue, "b2", "JMSXGroupID:b")
+		other.Send(queue, "a2", "JMSXGroupID:a")
+		former.Take("b1").Ack()
+		former.Take("close").Ack()
+		expectNow(t, former, "b2")
+		expectNow(t, other, "a2")
+	})
+}

@@ -90,6 +90,13 @@ func (c *Client) Reply() *Frame {
 	return reply
 }
 
+// Replies takes all that has been read, is no MESSAGE, and has not been asked for.
+func (c *Client) Replies() []*Frame {
+	replies := c.replies
+	c.replies = nil
+	return replies
+}
+
 // AwaitReceipt checks that the next reply is that receipt.
 func (c *Client) AwaitReceipt(id string) {
 	c.t.Helper()
