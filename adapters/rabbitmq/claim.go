@@ -55,6 +55,7 @@ func (b *Backend) register(ctx context.Context, s *source) error {
 
 func (b *Backend) unregister(s *source) {
 	b.barrier.forget(s)
+	s.store.bareSince.Store(nil)
 	b.mu.Lock()
 	delete(b.claims, s.store.native)
 	b.mu.Unlock()

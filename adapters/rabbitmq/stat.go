@@ -3,6 +3,7 @@ package rabbitmq
 import (
 	"context"
 	"errors"
+	"time"
 
 	"jmsgate/semantics"
 )
@@ -34,16 +35,23 @@ func (s *store) Stat() (stat semantics.Stat, err error) {
 	return stat, err
 }
 
+// absenceTrust is how long Stat relies on having found neither a lock nor a held queue.
+// The broker logs an error for each look at a missing queue.
+const absenceTrust = 10 * time.Second
+
 func (s *store) statUnclaimed(ctx context.Context, c *connection) (semantics.Stat, error) {
 	o := s.backend.options
-	claimed := c.isLockedByAnother(ctx, o.lockQueue(s.native))
 	q, err := c.inspectAtRest(ctx, s.native, sharedQueueRest)
-	if err != nil {
-		return semantics.Stat{}, err
+	if since := s.bareSince.Load(); err != nil || since != nil && time.Since(*since) < absenceTrust {
+		return semantics.Stat{Depth: int64(q.Messages), Foreign: q.Consumers > 0}, err
 	}
+	claimed := c.isLockedByAnother(ctx, o.lockQueue(s.native))
 	held, err := c.inspectAtRest(ctx, o.heldQueue(s.native), sharedQueueRest)
 	if err != nil && !errors.Is(err, errNoQueue) {
 		return semantics.Stat{}, err
+	}
+	if err != nil && !claimed {
+		s.bareSince.Store(new(time.Now()))
 	}
 	depth := int64(q.Messages + held.Messages)
 	if claimed {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -24,6 +25,8 @@ type store struct {
 	traffic traffic
 	// vetted is how the queue was declared when it was last found fit to consume.
 	vetted atomic.Pointer[declaration]
+	// bareSince is when Stat found no lock and no held queue, unless a claim has ended since.
+	bareSince atomic.Pointer[time.Time]
 	// watched says that a goroutine looks after its held messages; see watchHeld.
 	watched atomic.Bool
 }

@@ -22,8 +22,8 @@ var (
 type declaration struct {
 	durable, autoDelete bool
 	arguments           amqp.Table
-	// complete says that the broker has taken it as equal to its own, and hidden that it has told nothing.
-	complete, hidden bool
+	// hidden says that the user may not configure the queue, so only its type is known.
+	hidden bool
 }
 
 // unfit says why consuming from such a queue would lose messages, or returns nil.
@@ -53,6 +53,8 @@ func (d *declaration) correct(complaint string) bool {
 		d.autoDelete = !d.autoDelete
 	case match == nil:
 		return false
+	case strings.HasSuffix(complaint, "is none") && match[1] == "x-queue-type":
+		d.arguments[match[1]] = "classic" // without it the broker would assume its default type
 	case strings.HasSuffix(complaint, "is none"):
 		delete(d.arguments, match[1])
 	default:
@@ -83,11 +85,14 @@ func (c *connection) learn(ctx context.Context, name string, guess declaration) 
 			return err
 		})
 		refusal, answered := errors.AsType[*amqp.Error](err)
-		if guess.complete = err == nil; !answered || c.IsClosed() {
+		if !answered || c.IsClosed() {
 			return guess, err
 		}
 		if guess.hidden = refusal.Code == amqp.AccessRefused; !guess.correct(refusal.Reason) {
 			break
+		}
+		if guess.unfit(name) != nil {
+			return guess, nil
 		}
 	}
 	return guess, c.learnType(ctx, name, guess.arguments)
@@ -112,13 +117,19 @@ func (c *connection) learnType(ctx context.Context, name string, arguments amqp.
 	return nil
 }
 
-func ownDeclaration() declaration { return declaration{durable: true, arguments: quorumArguments()} }
+// firstGuess cannot make a queue that has just been deleted: no new queue may have that
+// age, and only a stream compares it.
+func firstGuess() declaration {
+	arguments := quorumArguments()
+	arguments["x-max-age"] = "0s"
+	return declaration{durable: true, arguments: arguments}
+}
 
 // vet refuses to consume from a queue that would lose messages by it. It begins with
 // what it last learnt, as the broker logs each wrong guess as an error.
 func (s *store) vet(ctx context.Context, c *connection) error {
-	guess, known := ownDeclaration(), s.vetted.Load()
-	if known != nil && !known.complete {
+	guess, known := firstGuess(), s.vetted.Load()
+	if known != nil && known.hidden {
 		return nil
 	} else if known != nil {
 		guess = *known

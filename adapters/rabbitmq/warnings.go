@@ -43,7 +43,7 @@ func (c *connection) warningOf(ctx context.Context, o Options, d semantics.Desti
 	case err != nil:
 		return "", err
 	}
-	found, err := c.learn(ctx, name, ownDeclaration())
+	found, err := c.learn(ctx, name, firstGuess())
 	if unfit := found.unfit(name); unfit != nil {
 		return unfit.Error(), err
 	}

@@ -3,6 +3,8 @@
 package rabbitmq_test
 
 import (
+	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -113,5 +115,45 @@ func TestManyMarksAreCompactedAndGoWithTheirMessages(t *testing.T) {
 	r.Reopen()
 	if stat, err := r.Store("q").Stat(); err != nil || stat.Depth != 0 {
 		t.Errorf("an emptied queue gives %+v, %v", stat, err)
+	}
+}
+
+func TestTheDepthOfAQuietQueueIsExact(t *testing.T) {
+	t.Parallel()
+	r, messages := newRig(t, node.VHost(t).URL), adaptertest.Messages("m", 500, 10)
+	store := r.Store("q")
+	expect := func(depth int64) {
+		t.Helper()
+		if stat, err := store.Stat(); err != nil || stat != (semantics.Stat{Depth: depth}) {
+			t.Fatalf("got %+v and %v, want exactly %d", stat, err, depth)
+		}
+	}
+	r.Send(store, messages...)
+	expect(500)
+	c := r.Claim("q")
+	entries := c.Expect(messages...)
+	c.Ack(entries[100:200]...)
+	expect(400)
+	c.Close()
+	expect(400)
+	c = r.Claim("q") // which renews them
+	c.Ack(c.Await(400)[0])
+	expect(399)
+}
+
+func TestATopicCostsTheBackendNoMemory(t *testing.T) {
+	r := newRig(t, node.VHost(t).URL)
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	first, before := r.Declare(topic("t.0")), heap()
+	for i := range 200_000 {
+		r.Declare(topic(fmt.Sprint("t.", i)))
+	}
+	if grown := heap() - before; grown > 4<<20 || r.Declare(topic("t.0")) != first {
+		t.Errorf("the heap has grown by %d bytes, or the same name gave another Store", grown)
 	}
 }
