@@ -2,9 +2,13 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"time"
 
 	"jmsgate/gateway/stomp/client"
+	"jmsgate/gateway/stomp/frame"
 )
 
 // connect subscribes all consumers before any producer exists, so that a topic
@@ -29,9 +33,7 @@ func (r *run) addConsumer(ctx context.Context, index int) error {
 		return err
 	}
 	c := newConsumer(r, index, conn)
-	waiting, cancel := r.patience(ctx, "SUBSCRIBE")
-	defer cancel()
-	if err := c.subscribe(waiting); err != nil {
+	if err := c.subscribe(ctx); err != nil {
 		return err
 	}
 	r.consumers = append(r.consumers, c)
@@ -45,7 +47,7 @@ func (r *run) addProducer(ctx context.Context, index int) error {
 		return err
 	}
 	p := &producer{run: r, index: index, conn: conn, ledger: r.ledgers[index]}
-	p.encoder = newEncoder(r.Options, conn.Server(), conn.Version(), r.bodies)
+	p.encoder = newEncoder(r.Options, index, conn, r.bodies)
 	p.batch = int64(batchBytes/(len(p.encoder.head)+r.BodySize) + 1)
 	if r.Rate > 0 {
 		alarm, err := newAlarm(ctx)
@@ -79,6 +81,16 @@ func (r *run) dial(ctx context.Context) (*client.Conn, error) {
 
 func (r *run) patience(ctx context.Context, command string) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("%w: no answer to %s in %v", ErrStalled, command, r.Timeout))
+}
+
+// readWithin reads a frame that is due, for a connection that watchForStall does not cover.
+func (r *run) readWithin(conn *client.Conn, what string) (*frame.Frame, error) {
+	_ = conn.SetReadDeadline(time.Now().Add(r.Timeout)) // on a closed socket, the read says so
+	f, err := conn.Read()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = fmt.Errorf("%w for %v, waiting for %s", ErrStalled, r.Timeout, what)
+	}
+	return f, err
 }
 
 // disconnect returns when every connection has had its receipt, or has failed.

@@ -85,7 +85,7 @@ func (c *consumer) takeBuffered() (done bool, err error) {
 func (c *consumer) take(f *frame.Frame) (stamp, error) {
 	s, err := c.run.bodies.check(f.Body)
 	if err == nil {
-		err = c.checkOrder(s)
+		err = c.checkOrder(f, s)
 	} else if errors.Is(err, errLeftover) {
 		c.leftovers++
 		err = nil
@@ -102,9 +102,14 @@ func (c *consumer) take(f *frame.Frame) (stamp, error) {
 	return s, nil
 }
 
-func (c *consumer) checkOrder(s stamp) error {
+func (c *consumer) checkOrder(f *frame.Frame, s stamp) error {
 	stream := &c.streams[s.producer]
-	if c.run.ledgers[s.producer].shared != nil {
+	if c.run.keys() > 0 {
+		stream.arrived = append(stream.arrived, s.sequence)
+		if err := c.checkKey(f, s); err != nil {
+			return err
+		}
+	} else if c.run.ledgers[s.producer].shared != nil {
 		stream.arrived = append(stream.arrived, s.sequence)
 		if s.sequence < stream.next { // a repeat, if the ledger says so
 			return cmp.Or(c.publish(s.producer), fmt.Errorf("%w: %v came after its message %d", ErrOutOfOrder, s, stream.next-1))
@@ -122,10 +127,14 @@ func (c *consumer) checkOrder(s stamp) error {
 
 // explainMismatch is for a consumer that knows exactly which message is next.
 func (c *consumer) explainMismatch(s stamp, expected int64) error {
-	switch {
-	case (s.sequence-expected)%c.stride != 0:
+	if (s.sequence-expected)%c.stride != 0 {
 		return fmt.Errorf("%w: %v does not match %s", ErrWrongSubscriber, s, selectorOf(c.index))
-	case s.sequence < expected:
+	}
+	return misplaced(s, expected)
+}
+
+func misplaced(s stamp, expected int64) error {
+	if s.sequence < expected {
 		return fmt.Errorf("%w: %v came again", ErrDuplicated, s)
 	}
 	return fmt.Errorf("%w: %v came in the place of its message %d", ErrLost, s, expected)

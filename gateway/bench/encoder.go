@@ -10,7 +10,7 @@ import (
 // encoder writes SEND frames, with the headers that never change encoded once.
 type encoder struct {
 	head     []byte
-	shards   [][]byte // a header line for each consumer's selector
+	shards   [][]byte // a header line for each selector, group or topic
 	receipts bool
 	bodies   *bodies
 
@@ -20,27 +20,43 @@ type encoder struct {
 	receiptOnLastSend bool
 }
 
-func newEncoder(o Options, server string, version frame.Version, bodies *bodies) *encoder {
-	isRabbitMQ := strings.Contains(server, "RabbitMQ")
-	head := frame.AppendCommand(nil, frame.Send)
-	head = frame.AppendHeader(head, version, "destination", o.Destination)
+// peer is what an encoder must know of its connection.
+type peer interface {
+	Server() string
+	Version() frame.Version
+}
+
+func newEncoder(o Options, producer int, conn peer, bodies *bodies) *encoder {
+	head, version := frame.AppendCommand(nil, frame.Send), conn.Version()
+	if o.Patterns == 0 {
+		head = frame.AppendHeader(head, version, "destination", o.Destination)
+	}
 	head = frame.AppendIntHeader(head, "content-length", int64(o.BodySize))
 	for _, header := range o.SendHeaders {
 		head = frame.AppendHeader(head, version, header.Name, header.Value)
 	}
-	// Servers differ on the default, so this is said either way. RabbitMQ's default
-	// is false, and it would take the word to mean a private, transient queue.
-	if o.Persistent || !isRabbitMQ {
-		head = frame.AppendHeader(head, version, "persistent", strconv.FormatBool(o.Persistent))
-	}
-	e := &encoder{head: head, receipts: o.Receipts > 0, bodies: bodies}
-	e.transaction, e.receiptOnLastSend = int64(o.Transaction), isRabbitMQ
+	e := &encoder{head: appendPersistent(head, conn.Server(), o.Persistent), receipts: o.Receipts > 0, bodies: bodies}
+	e.transaction, e.receiptOnLastSend = int64(o.Transaction), isRabbitMQ(conn.Server())
 	if o.Selectors {
 		for consumer := range o.Consumers {
 			e.shards = append(e.shards, frame.AppendHeader(nil, version, selectorHeader, shardOf(consumer)))
 		}
 	}
+	for key := range o.keys() {
+		e.shards = append(e.shards, o.appendKey(nil, version, producer, key))
+	}
 	return e
+}
+
+func isRabbitMQ(server string) bool { return strings.HasPrefix(server, "RabbitMQ") }
+
+// appendPersistent says it either way, since servers differ on the default. RabbitMQ's
+// default is false, and it would take the word to mean a private, transient queue.
+func appendPersistent(dst []byte, server string, persistent bool) []byte {
+	if !persistent && isRabbitMQ(server) {
+		return dst
+	}
+	return frame.AppendHeader(dst, frame.V10, "persistent", strconv.FormatBool(persistent))
 }
 
 // append adds a message, with a BEGIN before it or a COMMIT after it if one is due.

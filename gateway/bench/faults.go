@@ -8,6 +8,7 @@ var (
 	ErrDuplicated      = errors.New("duplicated")
 	ErrOutOfOrder      = errors.New("out of order")
 	ErrCorrupt         = errors.New("corrupt body")
-	ErrWrongSubscriber = errors.New("delivered against a selector")
+	ErrWrongSubscriber = errors.New("delivered to the wrong subscriber")
+	ErrSplitGroup      = errors.New("a group changed its consumer")
 	ErrStalled         = errors.New("stalled")
 )

@@ -15,11 +15,12 @@ type ledger struct {
 	wanted atomic.Int64   // the progress that the producer waits for
 	wake   chan struct{}
 	shared *arrivals // only where consumers compete
+	keys   []keyState
 }
 
 func newLedger(o Options, window int64) *ledger {
-	l := &ledger{wake: make(chan struct{}, 1)}
-	if o.Consumers > 1 && !o.FanOut && !o.Selectors {
+	l := &ledger{wake: make(chan struct{}, 1), keys: make([]keyState, o.keys())}
+	if o.keys() > 0 || o.Consumers > 1 && !o.FanOut && !o.Selectors {
 		l.lanes = make([]atomic.Int64, 1)
 		l.shared = &arrivals{bits: make([]uint64, window/64+1)}
 		return l

@@ -32,6 +32,12 @@ type Options struct {
 	// transactions. Receipts then counts commits, and is at least 1.
 	Transaction int
 
+	// At most one of these, Selectors and Transaction may be set.
+	Groups   int  // message groups of each producer
+	Patterns int  // wildcard subscriptions below the destination, shared out among the consumers
+	Requests bool // each producer waits for the reply to each message, on a temporary queue
+	Browse   int  // the depth of a queue that is filled once and then browsed
+
 	// Window is how far all producers together may run ahead of the oldest
 	// undelivered message. Without it, a server that accepts faster than it
 	// delivers would be measured on a backlog whose depth depends on the server.
@@ -108,6 +114,10 @@ func (o Options) validate() error {
 		inRange("receipts", o.Receipts, 0, maxReceipts),
 		inRange("prefetch", o.Prefetch, 1, math.MaxInt32),
 		inRange("transaction", o.Transaction, 0, maxTransaction),
+		inRange("producers times groups", o.Producers*o.Groups, 0, maxLanes),
+		inRange("patterns", o.Patterns, 0, maxLanes),
+		inRange("depth to browse", o.Browse, 0, maxWindow),
+		o.validateKind(),
 		// An open transaction must leave room to finish it.
 		inRange("window", o.Window, o.Producers*max(2*o.Transaction, 1), maxWindow),
 	); err != nil {
@@ -124,6 +134,24 @@ func (o Options) validate() error {
 		return errors.New("transactions are sent as fast as they are confirmed, so they take no rate")
 	case o.Transaction > 0 && o.Count%int64(o.Producers*o.Transaction) != 0:
 		return fmt.Errorf("count is %d, and must be a multiple of %d, a transaction for each producer", o.Count, o.Producers*o.Transaction)
+	}
+	return nil
+}
+
+// validateKind refuses options that the kind of run would ignore.
+func (o Options) validateKind() error {
+	kinds := []bool{o.Groups > 0, o.Patterns > 0, o.Requests, o.Browse > 0}
+	switch chosen := len(slices.DeleteFunc(kinds, func(on bool) bool { return !on })); {
+	case chosen == 0:
+		return nil
+	case chosen > 1 || o.Selectors || o.Transaction > 0:
+		return errors.New("choose one of groups, patterns, requests, browse, selectors and transaction")
+	case o.FanOut != (o.Patterns > 0):
+		return errors.New("patterns need a topic, and groups, requests and browse need a queue")
+	case o.keys() == 0 && (o.Rate != 0 || o.Receipts > 0 || o.Ack != ackAuto):
+		return errors.New("requests and browse take no rate, receipts or ack mode")
+	case o.Browse > 0 && o.Producers*o.Consumers > 1:
+		return errors.New("browse uses one connection")
 	}
 	return nil
 }

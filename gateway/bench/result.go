@@ -1,6 +1,10 @@
 package bench
 
-import "time"
+import (
+	"time"
+
+	"jmsgate/gateway/stomp/client"
+)
 
 // Result is what a run measured. The time runs from the first send until every
 // message was delivered and, where receipts were asked for, confirmed.
@@ -36,14 +40,18 @@ func (r *run) result(messages int64, elapsed time.Duration) Result {
 		latencies.merge(&c.latencies)
 		leftovers += c.leftovers
 	}
+	result := r.summarize(r.producers[0].conn, messages, &latencies, elapsed)
+	result.Leftovers = leftovers
+	return result
+}
+
+func (r *run) summarize(conn *client.Conn, messages int64, latencies *histogram, elapsed time.Duration) Result {
 	seconds := max(elapsed, 1).Seconds()
-	conn := r.producers[0].conn
 	result := Result{
 		Server:              conn.Server(),
 		Protocol:            conn.Version().String(),
 		Messages:            messages,
 		Deliveries:          latencies.total,
-		Leftovers:           leftovers,
 		Seconds:             seconds,
 		MessagesPerSecond:   float64(messages) / seconds,
 		DeliveriesPerSecond: float64(latencies.total) / seconds,

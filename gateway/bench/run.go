@@ -70,6 +70,12 @@ func newRun(o Options, fail context.CancelCauseFunc) *run {
 func (r *run) now() time.Duration { return time.Since(r.epoch) + 1 }
 
 func (r *run) execute(ctx context.Context) (Result, error) {
+	switch {
+	case r.Requests:
+		return r.requestAndReply(ctx)
+	case r.Browse > 0:
+		return r.browse(ctx)
+	}
 	if err := r.connect(ctx); err != nil {
 		return Result{}, err
 	}
@@ -94,16 +100,20 @@ func (r *run) sendAndDrain(ctx context.Context, duration time.Duration, count in
 	start := r.now()
 	var producers sync.WaitGroup
 	for i, p := range r.producers {
-		ph := phase{start: start, end: never, count: math.MaxInt64}
-		if duration > 0 {
-			ph.end = start + min(duration, never-start)
-		}
-		if count > 0 {
-			ph.count = shareOf(count, i, r.Producers)
-		}
-		producers.Go(func() { r.report("producer", i, p.produce(ctx, ph)) })
+		producers.Go(func() { r.report("producer", i, p.produce(ctx, r.phaseOf(i, start, duration, count))) })
 	}
 	producers.Wait()
+}
+
+func (r *run) phaseOf(producer int, start, duration time.Duration, count int64) phase {
+	ph := phase{start: start, end: never, count: math.MaxInt64}
+	if duration > 0 {
+		ph.end = start + min(duration, never-start)
+	}
+	if count > 0 {
+		ph.count = shareOf(count, producer, r.Producers)
+	}
+	return ph
 }
 
 func shareOf(count int64, index, parts int) int64 {

@@ -22,18 +22,39 @@ func selectorOf(consumer int) string {
 	return fmt.Sprintf("%s = '%s'", selectorHeader, shardOf(consumer))
 }
 
-// subscribe returns once the server has confirmed the subscription.
+// subscribeBatch is how many subscriptions are asked for with one receipt.
+const subscribeBatch = 100
+
+// subscribe returns once the server has confirmed the consumer's subscriptions.
 func (c *consumer) subscribe(ctx context.Context) error {
-	receipt := c.conn.NewReceipt()
-	headers := append(slices.Clone(c.run.SubscribeHeaders), receipt, client.Header{Name: "ack", Value: c.run.Ack})
+	headers := append(slices.Clone(c.run.SubscribeHeaders), client.Header{Name: "ack", Value: c.run.Ack})
 	if c.run.Ack != ackAuto {
 		headers = append(headers, prefetchHeaders(c.conn.Server(), c.run.Prefetch, c.run.BodySize)...)
 	}
 	if c.run.Selectors {
 		headers = append(headers, client.Header{Name: "selector", Value: selectorOf(c.index)})
 	}
-	c.conn.Subscribe("bench-"+strconv.Itoa(c.index), c.run.Destination, headers...)
-	return c.conn.AwaitReceipt(ctx, receipt, c.takeEarly)
+	if c.run.Patterns == 0 {
+		return c.run.subscribe(ctx, c.conn, c.takeEarly, "bench-"+strconv.Itoa(c.index), c.run.Destination, headers...)
+	}
+	for key, asked := c.index, 1; key < c.run.Patterns; key, asked = key+c.run.Consumers, asked+1 {
+		id, pattern := strconv.Itoa(key), c.run.patternOf(key)
+		if asked%subscribeBatch != 0 && key+c.run.Consumers < c.run.Patterns {
+			c.conn.Subscribe(id, pattern, headers...)
+		} else if err := c.run.subscribe(ctx, c.conn, c.takeEarly, id, pattern, headers...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// subscribe waits for the receipt, and gives earlier frames to early, which may be nil.
+func (r *run) subscribe(ctx context.Context, conn *client.Conn, early func(*frame.Frame) error, id, destination string, headers ...client.Header) error {
+	waiting, cancel := r.patience(ctx, "SUBSCRIBE")
+	defer cancel()
+	receipt := conn.NewReceipt()
+	conn.Subscribe(id, destination, append(slices.Clip(headers), receipt)...)
+	return conn.AwaitReceipt(waiting, receipt, early)
 }
 
 // takeEarly handles the leftovers that a server delivers before its receipt.

@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/coder/websocket"
+
+	"jmsgate/gateway/stomp/frame"
 )
 
 // subprotocols are in order of preference. A client may also name none.
@@ -72,9 +74,11 @@ func (c *Conn) decode(raw []byte) {
 	}
 }
 
-// Write sends one message.
+// Write sends whole STOMP frames, each as a message of its own.
 func (c *Conn) Write(p []byte) (int, error) {
-	c.Queue(p)
+	for one := range frame.Split(p) {
+		c.Queue(one)
+	}
 	if err := c.Flush(); err != nil {
 		return 0, err
 	}

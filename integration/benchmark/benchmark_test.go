@@ -26,7 +26,7 @@ func mustPlan(t *testing.T, args ...string) plan {
 
 // reportOf gives each server of the plan its cell for the plan's first workload.
 func reportOf(p plan, cells ...cell) report {
-	r := report{plan: p, disk: diskCeiling{bytesPerSecond: 1000 * 64 << 10}}
+	r := report{plan: p, disk: diskFigures{bytesPerSecond: 1000 * 64 << 10, syncsPerSecond: 2000, syncP99: 0.7}}
 	for i, s := range p.servers {
 		r.columns = append(r.columns, column{server: s, cells: map[string]cell{p.workloads[0].name: cells[i]}})
 	}
@@ -43,8 +43,14 @@ func TestVerdictIsAgainstTheBestPeer(t *testing.T) {
 		{"persistent", 499.9, 100, 50, 9000, "4.99x", "**no**"},
 		{"latency", 0.25, 2, 0.5, 0.01, "2.00x", "yes"},
 		{"latency", 1, 0.5, 2, 0.01, "0.50x", "**no**"},
-		{"large", 950, 1900, 10, 9000, "0.50x", "yes"},
-		{"large", 850, 1700, 10, 9000, "0.50x", "**no**"},
+		{"large", 700, 1400, 10, 9000, "0.50x", "yes, at 70% of the disk's ceiling"},
+		{"large", 699, 1398, 10, 9000, "0.50x", "**no**"},
+		{"one-waiting", 1500, 1500, 10, 9000, "1.00x", "yes, at 75% of the disk's ceiling"},
+		{"many-waiting", 1500, 1500, 10, 9000, "1.00x", "**no**"},
+		{"tls", 1500, 1500, 10, 2000, "1.00x", "yes, at 75% of the client's ceiling"},
+		{"tls", 1500, 1500, 10, 0, "1.00x", "**no**"},
+		{"latency", 1, 1, 2, 0.75, "1.00x", "yes, at 75% of the client's ceiling"},
+		{"persistent-latency", 1, 1, 2, 0.01, "1.00x", "yes, at 70% of the disk's ceiling"},
 	} {
 		p := mustPlan(t, "-servers", "relay,jmsgate,classic,artemis", "-workloads", c.workload)
 		r := reportOf(p, cell{figure: c.ours}, cell{figure: c.classic}, cell{figure: c.artemis}, cell{figure: c.relay})
@@ -66,13 +72,13 @@ func TestFailedPeerLeavesNoVerdict(t *testing.T) {
 
 func TestEachBackendIsJudgedAgainstItsOwnOpponents(t *testing.T) {
 	p := mustPlan(t, "-servers", "classic,rabbitmq,jmsgate-kafka,franz-go,jmsgate-rabbitmq,amqp091", "-workloads", "persistent")
-	got := reportOf(p, cell{figure: 50}, cell{figure: 15}, cell{figure: 200, p99: 7}, cell{figure: 401}, cell{figure: 30}, cell{figure: 40}).markdown()
+	got := reportOf(p, cell{figure: 50}, cell{figure: 20}, cell{figure: 200, p99: 7}, cell{figure: 401}, cell{figure: 30}, cell{figure: 40}).markdown()
 	for _, want := range []string{
 		"| Workload | ActiveMQ Classic | RabbitMQ | Times",
 		"| jmsgate on Kafka | 200/s | 7.00 ms | n/a | n/a |\n",
 		"| jmsgate on Kafka | the best peer | 4.00x | 2x | yes |\n",
 		"| jmsgate on Kafka | plain franz-go | 0.49x | 0.5x | **no** |\n",
-		"| jmsgate on RabbitMQ | RabbitMQ's STOMP plugin | 2.00x | 2x | yes |\n",
+		"| jmsgate on RabbitMQ | RabbitMQ's STOMP plugin | 1.50x | 2x | yes, at 75% of the backend's ceiling |\n",
 		"| jmsgate on RabbitMQ | native AMQP | 0.75x | none |  |\n",
 		"fsync",
 	} {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -19,32 +20,33 @@ const (
 	largeWriteFile = 256 << 20
 )
 
-// diskCeiling is what the disk does alone, with one writer that syncs each write.
-type diskCeiling struct {
+// diskFigures is what the disk does alone, with one writer that syncs each write.
+type diskFigures struct {
 	syncsPerSecond float64
 	bytesPerSecond float64
+	syncP99        float64 // milliseconds
 }
 
-func measureDisk(p plan) (ceiling diskCeiling, err error) {
+func measureDisk(p plan) (ceiling diskFigures, err error) {
 	dir, err := os.MkdirTemp(p.logs, "disk-")
 	if err != nil {
 		return ceiling, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if ceiling.syncsPerSecond, err = measureSyncs(filepath.Join(dir, "small"), smallWrite, smallWriteFile, p.repeats); err != nil {
+	small, err := measureSyncs(filepath.Join(dir, "small"), smallWrite, smallWriteFile, p.repeats)
+	if err != nil {
 		return ceiling, err
 	}
-	writes, err := measureSyncs(filepath.Join(dir, "large"), largeWrite, largeWriteFile, p.repeats)
-	ceiling.bytesPerSecond = writes * largeWrite
-	return ceiling, err
+	large, err := measureSyncs(filepath.Join(dir, "large"), largeWrite, largeWriteFile, p.repeats)
+	return diskFigures{syncsPerSecond: small.figure, syncP99: small.p99, bytesPerSecond: large.figure * largeWrite}, err
 }
 
 // measureSyncs returns synced writes a second. It writes the whole file first:
 // after a mere fallocate, each sync would still have metadata to commit.
-func measureSyncs(path string, writeSize, fileSize, repeats int) (rate float64, err error) {
+func measureSyncs(path string, writeSize, fileSize, repeats int) (syncs cell, err error) {
 	file, err := os.Create(path)
 	if err != nil {
-		return 0, err
+		return cell{}, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	data := make([]byte, largeWrite)
@@ -53,30 +55,34 @@ func measureSyncs(path string, writeSize, fileSize, repeats int) (rate float64, 
 		_, err = file.Write(data[written%len(data):][:smallPage])
 	}
 	if err = errors.Join(err, file.Sync()); err != nil {
-		return 0, err
+		return cell{}, err
 	}
-	rates := make([]float64, repeats)
+	rates, p99s := make([]float64, repeats), make([]float64, repeats)
 	for i := range rates {
-		if rates[i], err = overwrite(file, data[:writeSize], fileSize); err != nil {
-			return 0, err
+		if rates[i], p99s[i], err = overwrite(file, data[:writeSize], fileSize); err != nil {
+			return cell{}, err
 		}
 	}
-	return median(rates), nil
+	return cell{figure: median(rates), p99: median(p99s)}, nil
 }
 
 // smallPage keeps the page cache from using large folios for the file, of which a
 // small write would dirty, and a sync write out, the whole.
 const smallPage = 4 << 10
 
-func overwrite(file *os.File, data []byte, fileSize int) (rate float64, err error) {
-	start, writes := time.Now(), 0
-	for ; time.Since(start) < diskTime; writes++ {
-		if _, err := file.WriteAt(data, int64(writes)*int64(len(data))%int64(fileSize)); err != nil {
-			return 0, err
+func overwrite(file *os.File, data []byte, fileSize int) (rate, p99 float64, err error) {
+	var milliseconds []float64
+	start := time.Now()
+	for began := start; began.Sub(start) < diskTime; began = time.Now() {
+		if _, err := file.WriteAt(data, int64(len(milliseconds))*int64(len(data))%int64(fileSize)); err != nil {
+			return 0, 0, err
 		}
 		if err := syscall.Fdatasync(int(file.Fd())); err != nil {
-			return 0, err
+			return 0, 0, err
 		}
+		milliseconds = append(milliseconds, time.Since(began).Seconds()*1000)
 	}
-	return float64(writes) / time.Since(start).Seconds(), nil
+	rate = float64(len(milliseconds)) / time.Since(start).Seconds()
+	slices.Sort(milliseconds)
+	return rate, milliseconds[len(milliseconds)*99/100], nil
 }

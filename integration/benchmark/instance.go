@@ -32,7 +32,13 @@ func launch(ctx context.Context, p plan, s server) (*instance, error) {
 
 // run starts the node that STOMP clients talk to.
 func (in *instance) run(ctx context.Context, broker peer.Broker, settings ...string) (err error) {
-	in.node, err = broker.Start(ctx, peer.Options{Settings: settings, Log: filepath.Join(in.plan.logs, in.server.name+".log")})
+	options := peer.Options{Settings: settings, Log: filepath.Join(in.plan.logs, in.server.name+".log")}
+	for _, w := range in.plan.workloads {
+		if w.scheme != "" && in.server.runs(w) {
+			options.Schemes = append(options.Schemes, w.scheme)
+		}
+	}
+	in.node, err = broker.Start(ctx, options)
 	if err == nil {
 		in.onStop(in.node.Stop)
 		in.details += in.node.Details

@@ -13,6 +13,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 )
 
@@ -36,7 +37,7 @@ func run(p plan) error {
 	}
 	// All installing comes first, so that none of it disturbs a measurement.
 	for _, s := range p.servers {
-		if s.install == nil {
+		if s.install == nil || !slices.ContainsFunc(p.workloads, s.runs) {
 			continue
 		}
 		if err := s.install(ctx); err != nil {

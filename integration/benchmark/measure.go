@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"jmsgate/gateway/bench"
-	"jmsgate/integration/internal/peer"
 )
 
 // settling is the unmeasured start of each run, on its own connections.
@@ -46,6 +45,11 @@ func measureAll(ctx context.Context, p plan) (report, error) {
 		}
 	}
 	for _, s := range p.servers {
+		for _, w := range p.trials {
+			if s.role == subject && ctx.Err() == nil {
+				r.outcomes = append(r.outcomes, runTrial(ctx, p, s, w))
+			}
+		}
 		if !slices.ContainsFunc(p.workloads, s.runs) {
 			continue
 		}
@@ -78,9 +82,11 @@ func measureServer(ctx context.Context, p plan, s server) (column, error) {
 }
 
 func (c *column) measure(ctx context.Context, in *instance, w workload) cell {
-	repeats := in.plan.repeats
+	repeats, duration := in.plan.repeats, in.plan.duration
 	if c.server.role == reference {
 		repeats = 1
+	} else if w.once {
+		repeats, duration = 1, duration*time.Duration(repeats)
 	}
 	figures, p99s := make([]float64, repeats), make([]float64, repeats)
 	for i := range figures {
@@ -88,7 +94,7 @@ func (c *column) measure(ctx context.Context, in *instance, w workload) cell {
 		if i == 0 {
 			warmUp += c.warmUp(in.plan)
 		}
-		result, err := runBench(ctx, in, c.server, w, warmUp)
+		result, err := runBench(ctx, in, w, warmUp, duration)
 		if err != nil {
 			log.Printf("%s, %s: %v", c.server.name, w.name, err)
 			return cell{err: err}
@@ -111,12 +117,13 @@ func (c *column) warmUp(p plan) time.Duration {
 	return p.warmUp
 }
 
-func runBench(ctx context.Context, in *instance, s server, w workload, warmUp time.Duration) (result bench.Result, err error) {
+func runBench(ctx context.Context, in *instance, w workload, warmUp, duration time.Duration) (result bench.Result, err error) {
+	s := in.server
 	if s.native != nil {
-		return runNative(ctx, s.native(in), w.bodySize, warmUp, in.plan.duration)
+		return runNative(ctx, s.native(in), w.bodySize, warmUp, duration)
 	}
-	args := []string{"bench", "--json", "--url", in.node.URL(peer.STOMP), "--duration", in.plan.duration.String(), "--warm-up", warmUp.String()}
-	args = append(args, w.args()...)
+	args := []string{"bench", "--json", "--duration", duration.String(), "--warm-up", warmUp.String()}
+	args = append(args, w.args(in.node)...)
 	if s.args != nil {
 		args = append(args, s.args(w)...)
 	}

@@ -16,6 +16,7 @@ import (
 type plan struct {
 	servers   []server
 	workloads []workload
+	trials    []workload
 	duration  time.Duration
 	warmUp    time.Duration
 	repeats   int
@@ -47,6 +48,9 @@ func parsePlan(args []string) (plan, error) {
 	var serversErr, workloadsErr error
 	p.servers, serversErr = choose(servers, *serverNames)
 	p.workloads, workloadsErr = choose(workloads, *workloadNames)
+	isTrial := func(w workload) bool { return w.trial != nil }
+	p.trials = slices.DeleteFunc(slices.Clone(p.workloads), func(w workload) bool { return !isTrial(w) })
+	p.workloads = slices.DeleteFunc(p.workloads, isTrial)
 	var binaryErr, logsErr error
 	p.jmsgate, binaryErr = filepath.Abs(p.jmsgate)
 	p.logs, logsErr = filepath.Abs(filepath.Join(".cache", "bench"))

@@ -4,10 +4,13 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"slices"
 	"sync"
 
+	"jmsgate/gateway/config"
+	"jmsgate/gateway/websocket"
 	"jmsgate/integration/internal/peer"
 )
 
@@ -22,24 +25,51 @@ type relay struct {
 var relayBroker = peer.Broker{Name: "relay", Launch: launchRelay}
 
 func launchRelay(_ context.Context, n *peer.Node) error {
-	listener, err := net.Listen("tcp", n.Address(peer.STOMP))
+	secure, err := config.ServerTLS(n.CertFile, n.KeyFile, "")
 	if err != nil {
 		return err
 	}
-	n.OnStop(listener.Close)
-	go serveRelay(listener)
+	r := &relay{subscribers: map[string][]net.Conn{}}
+	for _, scheme := range n.Schemes {
+		listener, err := net.Listen("tcp", n.Address(scheme))
+		if err != nil {
+			return err
+		}
+		n.OnStop(listener.Close)
+		if scheme == peer.TLS {
+			listener = tls.NewListener(listener, secure)
+		}
+		go func() {
+			for socket, err := listener.Accept(); err == nil; socket, err = listener.Accept() {
+				go r.serve(socket, scheme)
+			}
+		}()
+	}
 	return nil
 }
 
-func serveRelay(listener net.Listener) {
-	r := &relay{subscribers: map[string][]net.Conn{}}
-	for {
-		socket, err := listener.Accept()
+func (r *relay) serve(socket net.Conn, scheme string) {
+	if scheme == peer.WebSocket {
+		upgraded, err := websocket.Accept(socket, websocket.Origins{})
 		if err != nil {
+			_ = socket.Close() // the client reports the failure
 			return
 		}
-		go (&relayConn{relay: r, socket: socket}).serve()
+		socket = &oneWriter{Conn: upgraded}
 	}
+	(&relayConn{relay: r, socket: socket}).serve()
+}
+
+// oneWriter lets goroutines share a connection that is made for one.
+type oneWriter struct {
+	net.Conn
+	mu sync.Mutex
+}
+
+func (w *oneWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.Conn.Write(p)
 }
 
 func (r *relay) subscribe(destination string, socket net.Conn) {

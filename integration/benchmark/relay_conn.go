@@ -9,8 +9,8 @@ import (
 	"jmsgate/gateway/stomp/frame"
 )
 
-// relayConn serves one client, which sends to one destination only. It writes
-// straight to the subscribers' sockets, whose writes do not interleave.
+// relayConn serves one client. It writes straight
+// to the subscribers' sockets, whose writes do not interleave.
 type relayConn struct {
 	relay       *relay
 	socket      net.Conn
@@ -57,10 +57,16 @@ func (c *relayConn) handle(f *frame.Frame) {
 }
 
 func (c *relayConn) copyMessage(f *frame.Frame) {
-	c.destination = f.Get("destination")
+	if destination := f.Get("destination"); !bytes.Equal(destination, c.destination) {
+		c.flush()
+		c.destination = append(c.destination[:0], destination...)
+	}
 	c.lastID++
 	out := append(c.messages, "MESSAGE\nsubscription:0\n"...)
 	out = frame.AppendHeader(out, frame.V12, "destination", c.destination)
+	if replyTo := f.Get("reply-to"); replyTo != nil {
+		out = frame.AppendHeader(out, frame.V12, "reply-to", replyTo)
+	}
 	out = frame.AppendIntHeader(out, "message-id", c.lastID)
 	out = frame.AppendIntHeader(out, "ack", c.lastID)
 	out = frame.AppendIntHeader(out, "content-length", int64(len(f.Body)))

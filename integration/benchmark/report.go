@@ -13,18 +13,22 @@ import (
 
 // report is the outcome of a whole run.
 type report struct {
-	plan    plan
-	disk    diskCeiling
-	columns []column
+	plan     plan
+	disk     diskFigures
+	outcomes []outcome
+	columns  []column
 }
 
 func (r report) markdown() string {
 	sections := []string{r.conditions(), r.figuresTable()}
+	if len(r.outcomes) > 0 {
+		sections = append(sections, r.trialsTable())
+	}
 	sections = append(append(sections, r.brokerSections()...), r.serversTable())
 	if r.plan.disk {
 		sections = append(sections, fmt.Sprintf(
-			"The disk alone, on a preallocated file: %.0f fdatasyncs a second after writes of %d bytes, and %s a second in synced writes of %d MiB.\n",
-			r.disk.syncsPerSecond, smallWrite, formatMegabytes(r.disk.bytesPerSecond), largeWrite>>20))
+			"The disk alone, on a preallocated file: %.0f fdatasyncs a second after writes of %d bytes (p99 %s), and %s a second in synced writes of %d MiB.\n",
+			r.disk.syncsPerSecond, smallWrite, formatLatency(r.disk.syncP99), formatMegabytes(r.disk.bytesPerSecond), largeWrite>>20))
 	}
 	if failures := r.failures(); len(failures) > 0 {
 		sections = append(sections, "Failed:\n\n- "+strings.Join(failures, "\n- ")+"\n")
@@ -33,7 +37,7 @@ func (r report) markdown() string {
 }
 
 func (r report) conditions() string {
-	return fmt.Sprintf("Medians of %d runs of %v (one run for the relay and for RabbitMQ without sync), on %d cores (%s) that client and server share. Bodies are 256 bytes unless said.\n",
+	return fmt.Sprintf("Medians of %d runs of %v (one run for the relay and for RabbitMQ without sync; one run of the whole time for browsing and wildcards), on %d cores (%s) that client and server share. Bodies are 256 bytes unless said.\n",
 		r.plan.repeats, r.plan.duration, runtime.NumCPU(), processorName())
 }
 
@@ -65,6 +69,11 @@ func (r report) failures() (failures []string) {
 		}
 		if c.memory.err != nil {
 			failures = append(failures, fmt.Sprintf("%s, memory: %v", c.server.title, c.memory.err))
+		}
+	}
+	for _, o := range r.outcomes {
+		if o.memory.err != nil {
+			failures = append(failures, fmt.Sprintf("jmsgate, %s: %v", o.workload.name, o.memory.err))
 		}
 	}
 	return failures

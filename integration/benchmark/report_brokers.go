@@ -39,19 +39,22 @@ func (r report) brokerSections() []string {
 func (r report) brokerTargetsTable() string {
 	w := workload{name: "persistent"}
 	kafka, rabbit := r.cellOf("jmsgate-kafka", w), r.cellOf("jmsgate-rabbitmq", w)
+	// A backend's ceiling is what its own client gets from it.
+	franzGo, amqp := r.cellOf("franz-go", w), r.cellOf("amqp091", w)
 	return table([][]string{
 		{"Messages a second of", "Against", "Times as many", "Target", "Met"},
-		compare("jmsgate on Kafka", "the best peer", kafka, r.bestPeer(w), 2),
-		compare("jmsgate on Kafka", "plain franz-go", kafka, r.cellOf("franz-go", w), 0.5),
-		compare("jmsgate on RabbitMQ", "RabbitMQ's STOMP plugin", rabbit, r.cellOf("rabbitmq", w), 2),
-		compare("jmsgate on RabbitMQ", "native AMQP", rabbit, r.cellOf("amqp091", w), 0),
+		compare("jmsgate on Kafka", "the best peer", kafka, r.bestPeer(w), franzGo, 2),
+		compare("jmsgate on Kafka", "plain franz-go", kafka, franzGo, franzGo, 0.5),
+		compare("jmsgate on RabbitMQ", "RabbitMQ's STOMP plugin", rabbit, r.cellOf("rabbitmq", w), amqp, 2),
+		compare("jmsgate on RabbitMQ", "native AMQP", rabbit, amqp, amqp, 0),
 	})
 }
 
-func compare(who, opponent string, ours, theirs cell, target float64) []string {
+func compare(who, opponent string, ours, theirs, backend cell, target float64) []string {
 	v := verdict{target: fmt.Sprintf("%gx", target)}
 	if ours.figure > 0 && theirs.figure > 0 {
-		v.advantage, v.met = formatAdvantage(ours.figure/theirs.figure), yesOrNo(ours.figure/theirs.figure >= target)
+		advantage := ours.figure / theirs.figure
+		v.advantage, v.met = formatAdvantage(advantage), workload{}.meets(advantage >= target, ours.figure, ceiling{"backend", backend.figure})
 	}
 	if target == 0 {
 		v.target, v.met = "none", ""

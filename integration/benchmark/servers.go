@@ -6,6 +6,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 
 	"jmsgate/integration/internal/peer"
 )
@@ -39,29 +41,33 @@ var servers = []server{
 		sync: "embedded store, synced before the receipt",
 	},
 	{
-		name: "classic", title: "ActiveMQ Classic", role: opponent, jvm: true, install: peer.Classic.Install, start: startPeer(peer.Classic),
+		name: "classic", title: "ActiveMQ Classic", role: opponent, jvm: true, install: peer.Classic.Install,
+		// By default it shows a browser only 400 messages.
+		start: startPeer(peer.Classic, "policy.maxBrowsePageSize="+strconv.Itoa(browseDepth)),
+		skips: lacks(webSocket),
 		sync: "KahaDB, `journalDiskSyncStrategy=always`; by default it delivers while it stores, " +
 			"and may skip the write of a message that is acknowledged first",
 	},
 	{
 		name: "artemis", title: "Artemis", role: opponent, jvm: true, install: peer.Artemis.Install, start: startPeer(peer.Artemis),
-		sync: "journal, `journal-datasync=true`",
+		sync:  "journal, `journal-datasync=true`",
+		skips: lacks(temporaryQueues, browsing),
 	},
 	{
 		name: "rabbitmq", title: "RabbitMQ", role: opponent, install: peer.RabbitMQ.Install, start: startPeer(peer.RabbitMQ),
 		sync:  "quorum queues in the persistent rows, synced before the receipt; classic queues in the others; its transactions are not atomic",
-		skips: func(w workload) bool { return w.selectors },
+		skips: lacks(selectors, groups, browsing),
 		args:  quorumIfPersistent,
 	},
 	{
 		name: "rabbitmq-nosync", title: "RabbitMQ, no sync", role: reference, install: peer.RabbitMQ.Install, start: startPeer(peer.RabbitMQ),
 		sync:  "classic queues, which confirm without a sync; not counted as a peer",
-		skips: func(w workload) bool { return !w.persistent || w.transactions },
+		skips: func(w workload) bool { return !w.persistent || w.feature != "" },
 	},
 	{
 		name: "relay", title: "Relay", role: reference, start: startPeer(relayBroker),
 		sync:  "none: it only copies frames, to show the ceiling that the client and loopback set",
-		skips: func(w workload) bool { return w.selectors || w.transactions },
+		skips: lacks(selectors, transactions, groups, browsing, wildcards),
 	},
 	{
 		name: "jmsgate-kafka", title: "jmsgate on Kafka", role: onBroker, jvm: true, start: startJmsgateOnKafka,
@@ -86,6 +92,10 @@ const (
 	quorumSync = "a quorum queue, synced before the confirm"
 )
 
+func lacks(features ...string) func(workload) bool {
+	return func(w workload) bool { return slices.Contains(features, w.feature) }
+}
+
 func notPersistent(w workload) bool { return w.name != "persistent" }
 
 func (s server) String() string { return s.name }
@@ -104,7 +114,13 @@ func serve(ctx context.Context, in *instance, backend string) error {
 		if err := os.WriteFile(n.Path("bridge.yaml"), []byte("backends: {bench: "+backend+"}\n"), 0o600); err != nil {
 			return err
 		}
-		args := []string{"serve", "--listen", n.URL(peer.STOMP)}
+		args := []string{"serve"}
+		for _, scheme := range n.Schemes {
+			args = append(args, "--listen", n.URL(scheme))
+		}
+		if slices.Contains(n.Schemes, peer.TLS) {
+			args = append(args, "--cert", n.CertFile, "--key", n.KeyFile)
+		}
 		if in.plan.profile {
 			args = append(args, "--profile", filepath.Join(in.plan.logs, in.server.name+".prof"))
 		}

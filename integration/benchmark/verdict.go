@@ -4,12 +4,8 @@ package main
 
 import "fmt"
 
-const (
-	// nearDiskLimit is the share of the disk's ceiling that counts as its limit.
-	nearDiskLimit = 0.9
-	// memoryTarget is how many times less than ActiveMQ Classic jmsgate should use.
-	memoryTarget = 4.0
-)
+// memoryTarget is how many times less than ActiveMQ Classic jmsgate should use.
+const memoryTarget = 4.0
 
 // verdict fills the last three cells of a row.
 type verdict struct{ advantage, target, met string }
@@ -17,13 +13,10 @@ type verdict struct{ advantage, target, met string }
 // judge sets jmsgate against the best peer.
 func (r report) judge(w workload) verdict {
 	v := verdict{target: fmt.Sprintf("%gx", w.target)}
-	if w.diskBound {
-		v.target = "ahead, or at the disk's limit"
-	}
 	ours, best := r.cellOf("jmsgate", w), r.bestPeer(w)
 	if ours.figure > 0 && best.figure > 0 {
 		advantage := w.advantage(ours.figure, best.figure)
-		v.advantage, v.met = formatAdvantage(advantage), yesOrNo(advantage >= w.target || r.atDiskLimit(w, ours.figure))
+		v.advantage, v.met = formatAdvantage(advantage), w.meets(advantage >= w.target, ours.figure, r.diskCeiling(w), r.clientCeiling(w))
 	}
 	if w.target == 0 {
 		v.target, v.met = "none", ""
@@ -43,10 +36,6 @@ func (r report) bestPeer(w workload) (best cell) {
 		}
 	}
 	return best
-}
-
-func (r report) atDiskLimit(w workload, rate float64) bool {
-	return w.diskBound && r.plan.disk && rate*float64(w.bodySize) >= nearDiskLimit*r.disk.bytesPerSecond
 }
 
 func (r report) cellOf(server string, w workload) cell {
