@@ -24,6 +24,8 @@ type bundle struct {
 	// partOf has the outstanding deliveries, of which none is before oldest.
 	partOf map[uint64]*Consumer
 	oldest uint64
+	// busy counts them by part.
+	busy map[*Consumer]int
 	// answered counts the deliveries whose credit returns at the session's next flush.
 	answered  int
 	lastGrant uint64
@@ -31,7 +33,7 @@ type bundle struct {
 }
 
 func newBundle(whole *Consumer) *bundle {
-	b := &bundle{whole: whole, sources: map[Destination]bool{}, partOf: map[uint64]*Consumer{}, oldest: 1, limit: uint64(whole.prefetch)}
+	b := &bundle{whole: whole, sources: map[Destination]bool{}, partOf: map[uint64]*Consumer{}, busy: map[*Consumer]int{}, oldest: 1, limit: uint64(whole.prefetch)}
 	if whole.credited || whole.mode == AutoAck {
 		b.limit = whole.granted
 	}
@@ -89,6 +91,7 @@ func (b *bundle) serve(part *Consumer, now int64) bool {
 	b.lastTag++
 	if part.mode != AutoAck {
 		b.partOf[b.lastTag] = part
+		b.busy[part]++
 	}
 	part.stage(e, b.lastTag)
 	part.handOver()
@@ -132,6 +135,9 @@ func (b *bundle) takeCovered(tag uint64) (covered []routed) {
 		if part := b.partOf[t]; part != nil {
 			covered = append(covered, routed{part, t})
 			delete(b.partOf, t)
+			if b.busy[part]--; b.busy[part] == 0 {
+				delete(b.busy, part)
+			}
 		}
 	}
 	for b.oldest <= b.lastTag && b.partOf[b.oldest] == nil {
@@ -147,6 +153,7 @@ func (b *bundle) restore(part *Consumer, taken []delivery) {
 	defer b.mu.Unlock()
 	for _, d := range taken {
 		b.partOf[d.tag], b.oldest = part, min(b.oldest, d.tag)
+		b.busy[part]++
 	}
 	b.answered -= len(taken)
 }
@@ -161,13 +168,9 @@ func (b *bundle) find(messageID []byte) (tag uint64, found bool) {
 	if tag, found = first.part.Find(messageID); found && tag == first.tag {
 		return tag, true
 	}
-	busy := map[*Consumer]bool{}
-	b.change(func() {
-		for part := range maps.Values(b.partOf) {
-			busy[part] = true
-		}
-	})
-	for part := range busy {
+	var busy []*Consumer
+	b.change(func() { busy = slices.Collect(maps.Keys(b.busy)) })
+	for _, part := range busy {
 		if other, ok := part.Find(messageID); ok && (!found || other < tag) {
 			tag, found = other, true
 		}

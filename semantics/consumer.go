@@ -73,8 +73,8 @@ type Consumer struct {
 	uncounted bool
 	declined  map[Position]bool
 	seat      *seat
-	// reserved are the waiting messages of its groups that other consumers have met.
-	reserved heap[*entry]
+	// groups are those of its own that have messages waiting, which other consumers have met.
+	groups heap[listing]
 
 	// starved is guarded by the bundle's lock.
 	starved bool
@@ -129,6 +129,8 @@ func (c *Consumer) start() {
 func (c *Consumer) skips(e *entry) bool {
 	return c.lane.private && (c.declined[e.handle.Position] || c.ownIDs != nil && bytes.HasPrefix(e.message.ID(), c.ownIDs))
 }
+
+func (c *Consumer) wants(e *entry) bool { return !c.skips(e) && c.lane.filter.Matches(e.message) }
 
 // decline keeps a message from coming to c again.
 func (c *Consumer) decline(e *entry) {

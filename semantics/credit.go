@@ -107,7 +107,7 @@ func (q *queue) exhausted(c *Consumer) bool {
 	switch l := c.lane; {
 	case q.standsBy(c):
 		return true
-	case l.size()+len(c.reserved) > 0:
+	case q.hasWaiting(c):
 		return false
 	case l.browse != nil:
 		return l.browse.finished

@@ -86,6 +86,8 @@ func asDeadLetter(original *Message, to Destination, reason, subscription string
 	if subscription != "" {
 		draft.setText(propertyOriginalSubscription, subscription)
 	}
+	// Subscriptions of several clients may have one name, or none.
+	draft.AmbiguousID = draft.AmbiguousID || original.destination().Kind != Queue
 	return draft.Message()
 }
 

@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -32,18 +33,41 @@ func (q *queue) dispatch() (delivered bool) {
 // gatherActive lists who may get a message: by priority, and then in turn.
 func (q *queue) gatherActive() []*Consumer {
 	q.active = q.active[:0]
-	first, ranked := min(q.turn, len(q.consumers)), false
+	first := min(q.turn, len(q.consumers))
 	for _, part := range [2][]*Consumer{q.consumers[first:], q.consumers[:first]} {
 		for _, c := range part {
-			if c.lane.size()+len(c.reserved) > 0 && c.hasCredit() && !q.standsBy(c) {
-				q.active, ranked = append(q.active, c), ranked || c.priority != 0
+			if q.hasWaiting(c) && c.hasCredit() && !q.standsBy(c) {
+				q.active = append(q.active, c)
 			}
 		}
 	}
-	if ranked {
+	if q.ranked > 0 {
+		floor := q.priorityFloor()
+		q.active = slices.DeleteFunc(q.active, func(c *Consumer) bool { return c.priority < floor })
 		slices.SortStableFunc(q.active, func(a, b *Consumer) int { return cmp.Compare(b.priority, a.priority) })
 	}
 	return q.active
+}
+
+func (q *queue) hasWaiting(c *Consumer) bool {
+	return c.lane.size()+len(c.groups) > 0 || len(q.groups.free) > 0 && c.lane.browse == nil
+}
+
+// priorityFloor keeps lower consumers waiting while a higher one's lane has yet to read what theirs have.
+func (q *queue) priorityFloor() int {
+	floor, furthest := math.MinInt, Position(0)
+	for _, l := range q.lanes {
+		if l.browse == nil && l.consumers > 0 {
+			furthest = max(furthest, l.next)
+		}
+	}
+	for _, c := range q.consumers {
+		l := c.lane
+		if l.browse == nil && c.hasCredit() && !q.standsBy(c) && (q.filling(l) || l.unread && l.next < furthest && q.hasRoom(l)) {
+			floor = max(floor, c.priority)
+		}
+	}
+	return floor
 }
 
 // deal serves some consumers in turn, until none can take more.
@@ -82,7 +106,7 @@ func (q *queue) serve(c *Consumer, now int64) bool {
 // takeFor takes the message that c gets next, or returns nil if there is none for it now.
 func (q *queue) takeFor(c *Consumer, now int64) *entry {
 	for {
-		switch e := q.nextWaiting(c); {
+		switch e := q.nextWaiting(c, now); {
 		case e == nil:
 			return nil
 		case e.message.expired(now):
@@ -94,12 +118,16 @@ func (q *queue) takeFor(c *Consumer, now int64) *entry {
 	}
 }
 
-// nextWaiting picks the first of what c's lane has, and of what is reserved for c.
-func (q *queue) nextWaiting(c *Consumer) *entry {
+// nextWaiting picks the first of what c's lane has, and of what groups have for c.
+func (q *queue) nextWaiting(c *Consumer, now int64) *entry {
 	for l := c.lane; !q.filling(l); {
+		line := &c.groups
+		if free := &q.groups.free; free.leads(line.first()) {
+			line = free
+		}
 		switch {
-		case len(c.reserved) > 0 && (len(l.window) == 0 || c.reserved[0].rank.before(l.window[0].rank)):
-			if e := c.reserved.pop(); e.state == reserved {
+		case line.leads(l.window.first()):
+			if e := q.nextReserved(c, line, now); e != nil {
 				return e
 			}
 		case len(l.window) == 0:

@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -49,6 +50,14 @@ func (d *doomed) add(recordKey string, ids [][]byte) {
 	d.any.Store(true)
 }
 
+// identity tells a message from all others of its store. Its id alone does not: the parts of
+// a composite send share one, as do the dead letters of several subscriptions.
+func (m *Message) identity() []byte {
+	return bytes.Join([][]byte{
+		m.ID(), m.field(fieldDestination), m.property(propertyOriginalDestination).Text, m.property(propertyOriginalSubscription).Text,
+	}, []byte{0})
+}
+
 // take reports whether m is doomed, once for each id.
 func (d *doomed) take(m *Message) bool {
 	if !d.any.Load() {
@@ -56,8 +65,9 @@ func (d *doomed) take(m *Message) bool {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	_, found := d.ids[string(m.ID())]
-	delete(d.ids, string(m.ID()))
+	id := string(m.identity())
+	_, found := d.ids[id]
+	delete(d.ids, id)
 	return found
 }
 

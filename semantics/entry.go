@@ -26,7 +26,7 @@ type entry struct {
 	// it. A ready entry with none leaves memory, and stays in the store.
 	holders int32
 	state   entryState
-	// group is set while the entry counts among that group's members.
+	// group is set while the entry is reserved in that group, or out of it.
 	group *group
 }
 
@@ -43,7 +43,7 @@ func (q *queue) take(e *entry) {
 			e.group.resting--
 		}
 	case reserved:
-		q.groups.reserved--
+		q.unreserve(e)
 		fallthrough
 	case ready:
 		if q.buffer != nil {

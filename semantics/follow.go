@@ -1,10 +1,6 @@
 package semantics
 
-import (
-	"sync"
-
-	"jmsgate/semantics/selector"
-)
+import "sync"
 
 // followings are the running Follows, one for each backend and pattern that has
 // non-durable subscribers.
@@ -27,7 +23,7 @@ type following struct {
 	users int
 
 	mu      sync.RWMutex
-	index   selector.Index[*subscription]
+	tree    topicTree
 	members map[*subscription]struct{}
 	failure error
 }
@@ -84,15 +80,17 @@ func (f *following) add(sub *subscription) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.members[sub] = struct{}{}
-	f.index.Add(sub.filter, sub)
+	f.tree.add(sub)
 	return f.failure
 }
 
 func (f *following) remove(sub *subscription) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	delete(f.members, sub)
-	f.index.Remove(sub.filter, sub)
+	if _, joined := f.members[sub]; joined {
+		delete(f.members, sub)
+		f.tree.remove(sub)
+	}
 }
 
 func (f *following) failed() error {
@@ -106,7 +104,7 @@ func (f *following) deliver(messages []*Message) {
 	defer w.recycle()
 	f.mu.RLock()
 	for _, m := range messages {
-		if w.matches = f.index.AppendMatches(w.matches, m); len(w.matches) > 0 {
+		if w.matches = f.tree.appendMatches(w.matches, string(m.field(fieldDestination)), m); len(w.matches) > 0 {
 			// A buffer may keep the message long after the rest of its batch has gone.
 			w.copyToMatches(m.detached(), false)
 		}

@@ -1,10 +1,5 @@
 package semantics
 
-import (
-	"hash/maphash"
-	"slices"
-)
-
 // The properties of message groups (§3.5.9).
 const (
 	PropertyGroupID  = "JMSXGroupID"
@@ -15,28 +10,40 @@ const (
 // At the bound, the queue reads no further until some have gone.
 const maxReserved = 100_000
 
-var groupSeed = maphash.MakeSeed()
-
 // groups keep the messages of each JMSXGroupID with one consumer at a time, in order.
 // When memory is short, a group with nothing under way is forgotten, and may then
 // go to another consumer.
 type groups struct {
 	byKey map[uint64]*group
 	// byAge has them all, those to be forgotten first.
-	byAge    []*group
+	byAge []*group
+	// free have messages waiting, and no owner.
+	free     heap[listing]
 	reserved int
 	// moved says that messages have become another consumer's since dispatch looked.
 	moved bool
+	// split says that some group is one of a selector's own; see groupFor.
+	split bool
 }
 
 type group struct {
 	key   uint64
 	owner *seat
-	// members counts the entries that are with the owner, reserved for it, or resting.
-	members, resting int32
-	used             bool
-	// held wait until the group is no longer blocked.
-	held []*entry
+	// out counts the messages that are taken or resting.
+	out, resting int32
+	// waiting are the reserved messages, of which live have not expired since.
+	waiting heap[*entry]
+	live    int32
+	used    bool
+	// listed says that the group's latest listing, which has this ticket, stands.
+	listed bool
+	ticket uint32
+}
+
+// listing puts a group that can give a message in line, for its owner or for anyone.
+type listing struct {
+	group  *group
+	ticket uint32
 }
 
 // seat is how groups refer to a consumer, so that it can leave them all at once.
@@ -50,39 +57,35 @@ func (g *group) consumer() *Consumer {
 }
 
 // blocked says that a message waits for a retry, or that a former owner still has one.
-func (g *group) blocked() bool { return g.resting > 0 || g.members > 0 && g.consumer() == nil }
-func (g *group) idle() bool    { return g.members == 0 && len(g.held) == 0 }
+func (g *group) blocked() bool { return g.resting > 0 || g.out > 0 && g.consumer() == nil }
+func (g *group) idle() bool    { return g.out == 0 && g.live == 0 }
 
-// groupAllows reports whether c may have e now. If not, e is set aside.
+// groupAllows reports whether c may have e now. If not, e is reserved.
 func (q *queue) groupAllows(c *Consumer, e *entry) bool {
-	if q.sole && q.resting.count == 0 {
-		return true
-	}
 	g := e.group
 	if g == nil {
+		if q.sole && q.resting.count+q.groups.reserved == 0 {
+			return true
+		}
 		g = q.groupFor(c, e)
+		if owner := g.consumer(); g.blocked() || owner != nil && owner != c || g.waiting.leads(e.rank()) {
+			q.reserve(g, e)
+			return false
+		}
 	}
-	if g.blocked() || len(g.held) > 0 {
-		q.setAside(e)
-		g.held = append(g.held, e)
-		q.leaveGroup(e)
-		return false
-	}
+	q.take(e)
+	e.group = g
+	g.out++
 	if g.consumer() == nil {
 		if c.seat == nil {
 			c.seat = &seat{c}
 		}
-		g.owner = c.seat
-	}
-	joinGroup(g, e)
-	if owner := g.consumer(); owner != c {
-		q.setAside(e)
-		owner.reserved.push(e.rank(), e)
-		return false
+		g.owner, g.listed = c.seat, false
 	}
 	if closesGroup(e.message) {
-		g.owner = nil
+		g.owner, g.listed = nil, false
 	}
+	q.list(g)
 	return true
 }
 
@@ -91,121 +94,101 @@ func closesGroup(m *Message) bool {
 	return string(m.property(PropertyGroupSeq).AppendText(room[:0])) == "-1"
 }
 
-func groupKey(m *Message) uint64 {
-	id := m.property(PropertyGroupID)
-	return maphash.Bytes(groupSeed, id.Text) ^ id.Bits
+func (q *queue) reserve(g *group, e *entry) {
+	e.state, e.group = reserved, g
+	g.waiting.push(e.rank(), e)
+	g.live++
+	q.groups.reserved++
+	q.list(g)
 }
 
-// groupFor finds the group of a message that c has met. Where the owner would never take
-// the message, those that c's selector takes of that id are a group of their own.
-func (q *queue) groupFor(c *Consumer, e *entry) *group {
-	key := groupKey(e.message)
-	if len(q.lanes) == 1 {
-		return q.group(key)
-	}
-	ownKey := key ^ maphash.Comparable(groupSeed, c.lane)
-	if g := q.groups.byKey[ownKey]; g != nil && (!g.idle() || g.consumer() != nil) {
-		return q.group(ownKey)
-	}
-	g := q.group(key)
-	if owner := g.consumer(); owner != nil && owner.lane != c.lane && (owner.skips(e) || !owner.lane.filter.Matches(e.message)) {
-		return q.group(ownKey)
-	}
-	return g
-}
-
-func (q *queue) group(key uint64) *group {
-	gs := &q.groups
-	if g := gs.byKey[key]; g != nil {
-		g.used = true
-		return g
-	}
-	if gs.byKey == nil {
-		gs.byKey = map[uint64]*group{}
-	}
-	before := len(gs.byAge)
-	for tries := 0; tries < 4 && q.broker.memory.groupsAreShort(len(gs.byAge)); tries++ {
-		oldest := gs.byAge[0]
-		if gs.byAge[0], gs.byAge = nil, gs.byAge[1:]; oldest.used || !oldest.idle() {
-			oldest.used, gs.byAge = false, append(gs.byAge, oldest)
-		} else {
-			delete(gs.byKey, oldest.key)
+// unreserve is for an entry that is being taken, in its turn or because it has expired.
+func (q *queue) unreserve(e *entry) {
+	g := e.group
+	e.group = nil
+	q.groups.reserved--
+	if g.live--; g.live == 0 {
+		g.waiting = emptied(g.waiting)
+	} else if len(g.waiting) > 2*int(g.live)+shortLane {
+		stale := g.waiting
+		g.waiting = nil
+		for _, slot := range stale {
+			if slot.value.group == g && slot.value.state == reserved {
+				g.waiting.push(slot.rank, slot.value)
+			}
 		}
 	}
-	g := &group{key: key}
-	gs.byKey[key], gs.byAge = g, append(gs.byAge, g)
-	q.broker.memory.groups.change(int64(before), int64(len(gs.byAge)))
-	return g
 }
 
-// forgetGroups keeps only those that have something under way.
-func (q *queue) forgetGroups() {
-	gs := &q.groups
-	before := len(gs.byAge)
-	gs.byAge, gs.byKey = slices.Clone(slices.DeleteFunc(gs.byAge, func(g *group) bool { return g.idle() || q.ended != nil })), nil
-	if len(gs.byAge) > 0 {
-		gs.byKey = map[uint64]*group{}
+// list puts a group in line, if it can give a message.
+func (q *queue) list(g *group) {
+	if g.listed || g.live == 0 || g.blocked() || q.ended != nil {
+		return
 	}
-	for _, g := range gs.byAge {
-		gs.byKey[g.key] = g
+	line := &q.groups.free
+	if owner := g.consumer(); owner != nil {
+		line = &owner.groups
 	}
-	q.broker.memory.groups.change(int64(before), int64(len(gs.byAge)))
+	g.listed, q.groups.moved = true, true
+	g.ticket++
+	line.push(g.waiting[0].rank, listing{g, g.ticket})
 }
 
-func (q *queue) setAside(e *entry) {
-	if e.state != reserved {
-		e.state = reserved
-		q.groups.reserved++
+func (l listing) withdraw() (stood bool) {
+	if stood = l.group.listed && l.group.ticket == l.ticket; stood {
+		l.group.listed = false
 	}
-	q.groups.moved = true
+	return stood
 }
 
-func joinGroup(g *group, e *entry) {
-	if e.group == nil {
-		e.group = g
-		g.members++
+// nextReserved returns the first message of the first group in a line, or nil if c cannot have it.
+func (q *queue) nextReserved(c *Consumer, line *heap[listing], now int64) *entry {
+	first := line.pop()
+	g := first.group
+	if !first.withdraw() || g.live == 0 || g.blocked() {
+		return nil
 	}
+	switch e := g.waiting.pop(); {
+	case e.state != reserved:
+	case e.message.expired(now):
+		q.expire(e)
+	case g.consumer() != c && !c.wants(e):
+		q.offer(e)
+		q.groups.moved = true
+	default:
+		return e
+	}
+	q.list(g)
+	return nil
 }
 
 // holdGroupBack is for a message that starts to rest.
 func (q *queue) holdGroupBack(e *entry) {
 	if e.group == nil {
-		joinGroup(q.group(groupKey(e.message)), e)
+		e.group = q.group(groupKey(e.message))
+		e.group.out++
 	}
 	e.group.resting++
 }
 
-// leaveGroup follows a message's end, or its return to the lanes.
+// leaveGroup follows the end of a message that was out, or its return to the lanes.
 func (q *queue) leaveGroup(e *entry) {
-	g := e.group
-	if g == nil {
-		return
-	}
-	e.group = nil
-	if g.members--; len(g.held) > 0 && !g.blocked() && q.ended == nil {
-		held := g.held
-		g.held = nil
-		for _, e := range held {
-			q.unreserve(e)
-		}
+	if g := e.group; g != nil {
+		e.group = nil
+		g.out--
+		q.list(g)
 	}
 }
 
-func (q *queue) unreserve(e *entry) {
-	if e.state == reserved { // it may have expired since
-		q.offer(e)
-		q.groups.moved = true
-	}
-}
-
-// vacate frees a consumer's groups. Each goes to another once nothing of it is outstanding.
+// vacate frees a consumer's groups. Each goes to another once nothing of it is out.
 func (q *queue) vacate(c *Consumer) {
 	if c.seat != nil {
 		c.seat.consumer, c.seat = nil, nil
 	}
-	waiting := c.reserved
-	c.reserved = nil
-	for i := 0; i < len(waiting) && q.ended == nil; i++ {
-		q.unreserve(waiting[i].value)
+	for _, slot := range c.groups {
+		if slot.value.withdraw() {
+			q.list(slot.value.group)
+		}
 	}
+	c.groups = nil
 }

@@ -1,5 +1,7 @@
 package semantics
 
+import "math"
+
 // rank orders the items of a heap, least first.
 type rank struct{ major, minor int64 }
 
@@ -15,6 +17,17 @@ type ranked[T any] struct {
 // heap is a binary min-heap. container/heap would cost an allocation and a dozen
 // indirect calls for every message.
 type heap[T any] []ranked[T]
+
+// first is the rank of the least item, or one after all ranks.
+func (h heap[T]) first() rank {
+	if len(h) == 0 {
+		return rank{math.MaxInt64, math.MaxInt64}
+	}
+	return h[0].rank
+}
+
+// leads reports whether the heap has an item before that rank.
+func (h heap[T]) leads(other rank) bool { return len(h) > 0 && h[0].rank.before(other) }
 
 func (h *heap[T]) push(r rank, value T) {
 	items := append(*h, ranked[T]{})

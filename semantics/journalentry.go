@@ -13,7 +13,7 @@ const (
 
 	opSend = 1 // followed by a head and a body
 	opCopy = 2 // of the last message
-	opAck  = 3 // followed by a message id
+	opAck  = 3 // followed by a message's identity
 	// opRecord has a record's key in place of a store's name, and is followed by its value.
 	opRecord = 4
 )
@@ -53,7 +53,7 @@ func encodeJournalEntry(p *plan, settled []settlement) []byte {
 	forEachQueue(settled, func(q *queue, e *entry) {
 		// Dropping another message with the same id would be a loss; a repeat is not.
 		if q.buffer == nil && !e.message.hasAmbiguousID() {
-			out = sized.Append(appendOp(out, opAck, q.stored.target), e.message.ID())
+			out = sized.Append(appendOp(out, opAck, q.stored.target), e.message.identity())
 		}
 	})
 	return out

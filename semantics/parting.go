@@ -16,6 +16,8 @@ type parting struct {
 	blame bool
 	// flushing says that the front end will still write all that it has taken.
 	flushing bool
+	// shutdown says that the gateway is stopping.
+	shutdown bool
 }
 
 // Unsubscribe closes a consumer. Its unacknowledged messages go back to the queue
@@ -57,7 +59,7 @@ func (s *Session) closePart(c *Consumer, how parting) {
 		s.relyOn(c.queue)
 	}
 	if c.subscription != nil {
-		s.broker.subscriptions.leave(c.subscription)
+		s.broker.subscriptions.leave(c.subscription, how.shutdown)
 	}
 	if c.temporary != nil {
 		c.temporary.consumers--

@@ -33,11 +33,13 @@ type queue struct {
 	// exclusive is the one of exclusives, which are in order of age, that gets all messages.
 	exclusive  *Consumer
 	exclusives []*Consumer
-	draining   []*Consumer
-	groups     groups
-	lanes      []*lane
-	laneIndex  selector.Index[*lane]
-	scan       scan
+	// ranked counts the consumers that have a priority.
+	ranked    int
+	draining  []*Consumer
+	groups    groups
+	lanes     []*lane
+	laneIndex selector.Index[*lane]
+	scan      scan
 	// entries has each stored message that is in memory. A Read may return any of
 	// them again, and this is what is true of them.
 	entries map[Position]*entry
@@ -70,6 +72,9 @@ func (q *queue) attach(c *Consumer, wanted *filter, showing *browse) error {
 	}
 	c.index = len(q.consumers)
 	q.consumers = append(q.consumers, c)
+	if c.priority != 0 {
+		q.ranked++
+	}
 	if c.exclusive {
 		q.exclusives = append(q.exclusives, c)
 		q.electExclusive()
@@ -85,6 +90,9 @@ func (q *queue) detach(c *Consumer) {
 	q.consumers[c.index] = q.consumers[last]
 	q.consumers[c.index].index = c.index
 	q.consumers = slices.Delete(q.consumers, last, last+1)
+	if c.priority != 0 {
+		q.ranked--
+	}
 	q.stopDrain(c)
 	q.vacate(c)
 	if c.exclusive {

@@ -168,7 +168,7 @@ func (s *Session) Close(ending Ending) {
 	if cause == nil {
 		cause = ending.Err
 	}
-	s.letGo(parting{blame: !errors.Is(cause, ErrUnavailable)}, closingWriteWait)
+	s.letGo(parting{blame: !errors.Is(cause, ErrUnavailable), shutdown: errors.Is(cause, ErrShutdown)}, closingWriteWait)
 	s.finish(ending)
 }
 

@@ -138,7 +138,7 @@ func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) err
 	}
 	sub.consumers++
 	if err = sub.attach(c); err != nil {
-		r.leaveNamed(sub)
+		r.leaveNamed(sub, false)
 	}
 	return err
 }
@@ -206,19 +206,20 @@ func (r *subscriptions) stopBuffered(sub *subscription) {
 }
 
 // leave ends a non-durable subscription with its last consumer.
-func (r *subscriptions) leave(sub *subscription) {
+func (r *subscriptions) leave(sub *subscription, shutdown bool) {
 	if sub.key.name == "" {
 		r.stopBuffered(sub)
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.leaveNamed(sub)
+	r.leaveNamed(sub, shutdown)
 }
 
-func (r *subscriptions) leaveNamed(sub *subscription) {
+func (r *subscriptions) leaveNamed(sub *subscription, shutdown bool) {
 	switch sub.consumers--; {
 	case sub.consumers > 0:
+	case sub.key.durable && shutdown: // the consumer did not choose to leave
 	case sub.key.durable:
 		r.noteIdle(sub)
 	default:

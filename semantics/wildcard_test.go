@@ -20,6 +20,13 @@ func TestAWordPatternMatchesAsItsRegularExpressionDoes(t *testing.T) {
 		if got := wordPattern(pattern).matches(name); got != want {
 			t.Fatalf("%s on %s: got %v", text, name, got)
 		}
+		var tree topicTree
+		sub := &subscription{}
+		sub.setPattern(Destination{Topic, text})
+		tree.add(sub)
+		if found := tree.appendMatches(nil, name, nil); len(found) > 1 || len(found) == 1 != want {
+			t.Fatalf("%s on %s: the tree finds it %d times", text, name, len(found))
+		}
 		if want && !widened(Destination{Topic, text}).Covers(Destination{Topic, name}) {
 			t.Fatalf("%s matches %s, but its widened form does not", text, name)
 		}

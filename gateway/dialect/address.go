@@ -83,9 +83,7 @@ func (r Reader) parts(text string, stated semantics.Kind) ([]part, error) {
 	if count := strings.Count(text, ",") + 1; count > maxParts {
 		return nil, fmt.Errorf("a composite destination has %d parts; the limit is %d", count, maxParts)
 	}
-	if name, options, _ := strings.Cut(text, "?"); r.DropsOptions && strings.Contains(options, "=") {
-		text = name
-	}
+	text, _ = r.cutOptions(text)
 	var parts []part
 	for name := range strings.SplitSeq(text, ",") {
 		p, err := r.part(strings.TrimSpace(name), stated)
@@ -116,7 +114,7 @@ func (r Reader) part(text string, stated semantics.Kind) (p part, err error) {
 		}
 		name, p.queue = address, queue
 	}
-	if !p.typed && p.queue == "" && r.HasQueue != nil && kind != semantics.Queue && r.HasQueue(name) ||
+	if !p.typed && p.queue == "" && r.FindsQueues && r.HasQueue != nil && r.HasQueue(name) ||
 		prefix.orQueue && !strings.HasPrefix(name, semantics.TemporaryPrefix) {
 		kind = semantics.Queue
 	}
@@ -180,6 +178,9 @@ func (r Reader) ReplyTo(text []byte) (stored []byte, own semantics.Destination, 
 func (r Reader) Source(text string, stated semantics.Kind, spec *semantics.ConsumerSpec) (*Echo, error) {
 	parts, err := r.parts(text, stated)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.readOptions(text, spec); err != nil {
 		return nil, err
 	}
 	var sources []semantics.Destination

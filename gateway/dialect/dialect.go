@@ -13,8 +13,9 @@ type Dialect struct {
 	// Server replaces the default server header.
 	Server string
 
-	// DefaultKind is that of a name with no prefix, unless there is a queue of that name.
+	// DefaultKind is that of a name with no prefix or, with FindsQueues, of one that no queue has.
 	DefaultKind semantics.Kind
+	FindsQueues bool
 	// QueuePrefixes and TopicPrefixes are tried before the usual ones.
 	QueuePrefixes, TopicPrefixes []string
 	// ImplicitReplies lets reply-to alone subscribe to a temporary queue.
@@ -22,8 +23,8 @@ type Dialect struct {
 
 	// AnyName takes an unknown prefix, as in /app/x, for part of the name.
 	AnyName bool
-	// DropsOptions cuts Classic's ?option=value from a name.
-	DropsOptions bool
+	// HasOptions takes ?option=value for no part of a name.
+	HasOptions bool
 	// ClampsPriority takes a priority above 9 for 9.
 	ClampsPriority bool
 	// SharesNames lets connections share a client id and any durable name, and delete one that is not there.
@@ -66,12 +67,13 @@ func Named(name string) (Dialect, bool) {
 	}
 	switch name {
 	case "":
-		d.ImplicitReplies, d.DropsOptions = true, true
+		d.ImplicitReplies, d.HasOptions = true, true
 	case "classic":
-		d.LengthMeansBytes, d.AnyName, d.DropsOptions, d.ClampsPriority = true, true, true, true
+		d.LengthMeansBytes, d.AnyName, d.HasOptions, d.ClampsPriority = true, true, true, true
 	case "artemis":
 		d.Likeness, d.DefaultKind = "ActiveMQ-Artemis", semantics.Topic
 		d.EchoesPrefix, d.DelayUsesUpTTL, d.PrefetchSizeIsBytes = true, true, true
+		d.FindsQueues = true
 		d.AnyName, d.SharesNames, d.SendsLengthFrom11, d.ClampsPriority = true, true, true, true
 	case "rabbitmq":
 		d.Likeness, d.ReplyQueuePrefix, d.MillisPerTimestamp, d.Prefetch = "RabbitMQ", "/reply-queue/", 1000, Unlimited

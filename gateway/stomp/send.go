@@ -18,6 +18,8 @@ type sender struct {
 	to     []semantics.Destination
 	toText string
 	toKind semantics.Kind
+	// temporaries are those of the connection, oldest first.
+	temporaries []*temporary
 	// lostReplies counts the sends to temporary destinations that had ended.
 	lostReplies int
 }
@@ -64,7 +66,7 @@ func (c *connection) aim(f *frame.Frame, hs *dialect.Headers) error {
 		return err
 	case !to.Present():
 		return missingHeader(f, "destination")
-	case s.to == nil || string(to.Value) != s.toText || kind != s.toKind || c.aimIsStale():
+	case s.toText == "" || string(to.Value) != s.toText || kind != s.toKind || c.aimIsStale():
 		s.toText, s.toKind = to.Text(), kind
 		s.to, err = c.names().Targets(s.toText, kind)
 	}
@@ -74,7 +76,7 @@ func (c *connection) aim(f *frame.Frame, hs *dialect.Headers) error {
 // aimIsStale reports whether a name with no prefix meant a topic, and there is now such a queue.
 func (c *connection) aimIsStale() bool {
 	to := c.sender.to[0]
-	return to.Kind == semantics.Topic && to.Name == c.sender.toText && c.server.broker.HasQueue(to.Name)
+	return c.dialect.FindsQueues && to.Kind == semantics.Topic && to.Name == c.sender.toText && c.server.broker.HasQueue(to.Name)
 }
 
 func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers) error {

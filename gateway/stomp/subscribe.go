@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp/frame"
@@ -78,16 +77,12 @@ func (c *connection) close(sub *subscription) {
 }
 
 func (c *connection) readTerms(hs *dialect.Headers) (spec semantics.ConsumerSpec, err error) {
-	var errs [6]error
-	var priority int64
+	var errs [4]error
 	spec.Selector = hs[dialect.Selector].Text()
 	spec.Mode, errs[0] = readAckMode(hs[dialect.AckMode])
 	spec.Prefetch, spec.PrefetchBytes, errs[1] = c.dialect.ReadPrefetch(hs[dialect.Prefetch])
 	spec.Browse, errs[2] = hs[dialect.Browser].Flag(false)
-	spec.NoLocal, errs[3] = hs[dialect.NoLocal].Flag(false)
-	spec.Exclusive, errs[4] = hs[dialect.Exclusive].Flag(false)
-	priority, errs[5] = hs[dialect.ConsumerPriority].Number(0, "a whole number")
-	spec.Priority = int(min(max(priority, math.MinInt32), math.MaxInt32))
+	errs[3] = hs.ReadStanding(&spec)
 	return spec, cmp.Or(errs[:]...)
 }
 

@@ -7,7 +7,8 @@ import (
 
 // temporary is a destination that the client has made by naming it.
 type temporary struct {
-	name semantics.Destination
+	// key is what the client calls it.
+	key, name semantics.Destination
 	// implicit is the subscription that a reply-to made. Only the first use makes one.
 	implicit   *subscription
 	subscribed bool
@@ -23,6 +24,7 @@ func (c *connection) temporaryNamed(own semantics.Destination) (semantics.Destin
 	if t := c.temporaries[key]; t != nil {
 		return t.name, nil
 	}
+	c.retireTemporary()
 	name, err := c.session.NewTemporary(own.Kind)
 	if err != nil {
 		return name, err
@@ -30,9 +32,28 @@ func (c *connection) temporaryNamed(own semantics.Destination) (semantics.Destin
 	if c.temporaries == nil {
 		c.temporaries = map[semantics.Destination]*temporary{}
 	}
-	t := &temporary{name: name}
+	t := &temporary{key: key, name: name}
 	c.temporaries[key], c.temporaries[name] = t, t
+	c.sender.temporaries = append(c.sender.temporaries, t)
 	return name, nil
+}
+
+// retireTemporary ends the oldest that no SUBSCRIBE has, once there are very many. STOMP has
+// no way to delete one, and programs that name one for each request must be able to go on.
+func (c *connection) retireTemporary() {
+	s := &c.sender
+	for tries := 0; tries < 4 && len(s.temporaries) >= c.server.broker.Limits().MaxSubscriptions/2+1; tries++ {
+		t := s.temporaries[0]
+		s.temporaries[0], s.temporaries = nil, s.temporaries[1:]
+		c.replaceImplicit(t.name)
+		if c.session.DeleteTemporary(t.name) != nil {
+			s.temporaries = append(s.temporaries, t)
+			continue
+		}
+		delete(c.temporaries, t.key)
+		delete(c.temporaries, t.name)
+		s.toText = ""
+	}
 }
 
 // replyTo returns the stored form of a reply address. As on RabbitMQ, naming a temporary
