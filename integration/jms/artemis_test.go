@@ -29,7 +29,7 @@ var artemisDiffers = map[string]string{
 	"evaluates() > a <> 'x',":             "values of unlike types are unequal",
 	"evaluates() > a NOT LIKE 'x',":       "a number is NOT LIKE a pattern",
 	"evaluates() > größe":                 "it refuses a name that is not ASCII",
-	"refuses() > a = 1 -- comment":        "it allows comments",
+	"refuses() > a = 1 /* comment */":     "it allows comments",
 	"refuses() > a = 9223372036854775808": "it allows a number beyond long",
 	"refuses() > a LIKE 'x!' ESCAPE '!'":  "it allows an escape at the end",
 }

@@ -1,8 +1,11 @@
 import static org.junit.jupiter.api.Assertions.*;
 
 import jakarta.jms.*;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.*;
 import org.junit.jupiter.api.parallel.*;
@@ -63,5 +66,28 @@ class CrashTest extends Case {
         transacted.commit();
         expectOnly(consumer, queue, "after", "again");
         expectOnly(subscriber, topic);
+    }
+
+    @Test
+    void failoverLosesNothingUnderLoad() throws Exception {
+        BlockingQueue<String> arrivals = new LinkedBlockingQueue<>();
+        failover().createSession().createConsumer(queue).setMessageListener(listener(message -> arrivals.add(message.getBody(String.class))));
+        Session sending = failover().createSession();
+        FutureTask<Void> load = new FutureTask<>(() -> {
+            send(sending, queue, numbers(300));
+            return null;
+        });
+        new Thread(load).start();
+        Set<String> missing = new HashSet<>(List.of(numbers(300)));
+        while (missing.size() > 280) {
+            missing.remove(next(arrivals));
+        }
+
+        Server.crash();
+
+        load.get();
+        while (!missing.isEmpty()) {
+            missing.remove(next(arrivals));
+        }
     }
 }

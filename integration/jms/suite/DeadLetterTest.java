@@ -1,6 +1,7 @@
 import static org.junit.jupiter.api.Assertions.*;
 
 import jakarta.jms.*;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -76,9 +77,45 @@ class DeadLetterTest extends Case {
         assertEquals(List.of(sent.getJMSMessageID(), "request", 6, 'x', (short) 1),
             List.of(dead.getJMSMessageID(), dead.getJMSCorrelationID(), dead.getJMSPriority(), dead.getObject("c"), dead.getObjectProperty("n")));
         assertEquals(0, dead.getJMSExpiration(), "a dead letter does not expire");
-        assertEquals("/queue/" + queue.getQueueName(), dead.getStringProperty("original-destination"));
-        assertNotNull(dead.getStringProperty("dead-letter-reason"));
+        assertEquals("/queue/" + queue.getQueueName(), dead.getStringProperty("originalDestination"));
+        assertNotNull(dead.getStringProperty("deadLetterReason"));
         expectOnly(consumer, queue);
+    }
+
+    @Test
+    void deadLetterThatIsSentBackCanFailAgain() throws Exception {
+        BlockingQueue<String> calls = listen(consumer(queue));
+        MessageConsumer dead = consumer(deadLetters());
+        send(queue, "poison");
+        producer.send(queue, expect(dead, "poison"));
+        expect(dead, "poison");
+        assertEquals(List.of("poison 1", "poison 2", "poison 3", "poison 1", "poison 2", "poison 3"), List.copyOf(calls));
+    }
+
+    @Test
+    void manyPoisonMessagesAreEachCounted() throws Exception {
+        send(queue, Collections.nCopies(40, "poison").toArray(String[]::new));
+        BlockingQueue<String> calls = listen(consumer(queue, "jms.prefetchPolicy.all=10"));
+        expect(consumer(deadLetters()), Collections.nCopies(40, "poison").toArray(String[]::new));
+        assertEquals(40 * MAX_DELIVERIES, calls.size());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 1000})
+    void prefetchIsNotCountedWhenAListenerClosesItsConsumer(int prefetch) throws Exception {
+        send(queue, numbers(5));
+        BlockingQueue<Message> calls = new LinkedBlockingQueue<>();
+        for (String number : numbers(5)) {
+            try (Session own = connect("jms.prefetchPolicy.all=" + prefetch).createSession()) {
+                MessageConsumer consumer = own.createConsumer(queue);
+                consumer.setMessageListener(listener(message -> {
+                    consumer.close();
+                    calls.add(message);
+                }));
+                Message got = next(calls);
+                assertEquals(List.of(number, 1), List.of(got.getBody(String.class), got.getIntProperty("JMSXDeliveryCount")));
+            }
+        }
     }
 
     @ParameterizedTest

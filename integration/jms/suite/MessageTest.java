@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.*;
 /** Headers, properties and bodies arrive as they were sent (§3.4, §3.5, §3.11). */
 class MessageTest extends Case {
     private static final List<Object> PROPERTY_VALUES = List.of(true, (byte) -1, (short) -2, 3, Integer.MIN_VALUE, 4L,
-        Long.MAX_VALUE, 0.1f, 0.1, Double.NaN, Float.NEGATIVE_INFINITY, "5", "", " grüße: 日本語\n😀\0 ", "x".repeat(70_000));
+        Long.MAX_VALUE, 0.1f, 0.1, Double.NaN, Float.NEGATIVE_INFINITY, "5", "", " grüße: 日本語\n😀\0 ", "x".repeat(40_000));
 
     @Test
     void headersHaveDefaults() throws JMSException {

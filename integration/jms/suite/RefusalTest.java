@@ -1,6 +1,8 @@
 import static org.junit.jupiter.api.Assertions.*;
 
 import jakarta.jms.*;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.*;
 
 /** The exception for each refusal. The config gives these queues a max_backlog of 2, and limits a message to 8 MiB. */
@@ -56,6 +58,15 @@ class RefusalTest extends Case {
         assertThrows(InvalidDestinationException.class, () -> producer.send(topic(">"), message("a")));
         producer.send(queue, message("the producer goes on"));
         expectQueued(queue, "the producer goes on");
+    }
+
+    @Test
+    void refusedUnconfirmedSendReachesTheExceptionListener() throws Exception {
+        BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+        connection.setExceptionListener(failures::add);
+        send(queue, "a", "b");
+        producer.send(queue, message("c"), DeliveryMode.NON_PERSISTENT, 4, 0);
+        assertInstanceOf(ResourceAllocationException.class, next(failures));
     }
 
     @Test

@@ -124,7 +124,7 @@ class SelectorLanguageTest extends Case {
         Session unchecked = connect(NO_VALIDATION).createSession();
         return Stream.of("a =", "(a = 1", "a = 'x", "a == 1", "a = NULL", "a != 1", "a + 1", "like = 1", "a > 'x'", "a < TRUE",
                 "a BETWEEN 'a' AND 'z'", "a IN (1)", "a IN ()", "a LIKE b", "a LIKE 'x' ESCAPE 'ab'", "a LIKE 'x!' ESCAPE '!'",
-                "a = 1 -- comment", "a = 9223372036854775808")
+                "a = 1 /* comment */", "a = 9223372036854775808")
             .map(selector -> dynamicTest(selector, () -> {
                 assertThrows(JMSException.class, () -> unchecked.createConsumer(queue, selector).close());
                 unchecked.createConsumer(queue, "a = 1").close();

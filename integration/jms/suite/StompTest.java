@@ -56,10 +56,10 @@ class StompTest extends Case {
     }
 
     @Test
-    void mapReachesStompAsJson() throws Exception {
+    void mapReachesStompAsClassicsJson() throws Exception {
         MapMessage sent = session.createMapMessage();
         sent.setInt("amount", 12);
-        assertEquals("{\"amount\":12}", overToStomp(sent).text());
+        assertEquals("{\"map\":{\"entry\":[{\"string\":\"amount\",\"int\":12}]}}", overToStomp(sent).text());
     }
 
     @Test

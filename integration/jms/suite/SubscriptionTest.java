@@ -249,6 +249,28 @@ class SubscriptionTest extends Case {
     }
 
     @Test
+    void subscriberMayFallFarBehindOnThePublishersConnection() throws JMSException {
+        MessageConsumer subscriber = session.createConsumer(topic);
+        producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+        for (String number : numbers(5000)) {
+            producer.send(topic, message(number));
+        }
+        expect(subscriber, numbers(5000));
+    }
+
+    @Test
+    void refusedConsumerDeletesNothing() throws JMSException {
+        subscribe(Kind.DURABLE).close();
+        send(topic, "kept");
+        identified.close();
+        try (Connection unchecked = connect("jms.clientID=" + name, NO_VALIDATION)) {
+            assertThrows(JMSException.class, () -> Kind.DURABLE.open(unchecked.createSession(), topic, "s", "a = = 1"));
+        }
+        identify();
+        expect(subscribe(Kind.DURABLE), "kept");
+    }
+
+    @Test
     void topicApiOfVersionOneWorks() throws JMSException {
         TopicSession old = ((TopicConnection) identified).createTopicSession(false, Session.AUTO_ACKNOWLEDGE);
         List<TopicSubscriber> subscribers = List.of(old.createSubscriber(topic), old.createDurableSubscriber(topic, "s"));

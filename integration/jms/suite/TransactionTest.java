@@ -1,7 +1,9 @@
 import static org.junit.jupiter.api.Assertions.*;
 
 import jakarta.jms.*;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.*;
@@ -105,6 +107,41 @@ class TransactionTest extends Case {
             expectDelivery(consumer, "a", count);
             transacted.rollback();
         }
+    }
+
+    /** The config gives this queue a redelivery_delay of 0. */
+    @Test
+    void orderHoldsOverManyRollbacksWithoutADelay() throws JMSException {
+        send(queue("undelayed"), numbers(5));
+        MessageConsumer consumer = transacted.createConsumer(queue("undelayed"));
+        for (int i = 0; i < 5; i++) {
+            expect(consumer, numbers(3));
+            transacted.rollback();
+        }
+        expect(consumer, numbers(5));
+    }
+
+    @Test
+    void sharedConsumersMoveEachMessageOnce() throws JMSException {
+        for (int i = 0; i < 3; i++) {
+            Session worker = connect("jms.prefetchPolicy.all=5").createSession(Session.SESSION_TRANSACTED);
+            Queue out = queue("out");
+            worker.createConsumer(queue).setMessageListener(listener(message -> {
+                send(worker, out, message.getBody(String.class));
+                if (message.getJMSRedelivered() || message.getBody(String.class).endsWith("0")) {
+                    worker.commit();
+                } else {
+                    worker.rollback();
+                }
+            }));
+        }
+        send(queue, numbers(40));
+        MessageConsumer consumer = consumer(queue("out"));
+        Set<String> missing = new HashSet<>(List.of(numbers(40)));
+        while (!missing.isEmpty()) {
+            assertTrue(missing.remove(receive(consumer).getBody(String.class)), "a message was moved twice");
+        }
+        expectOnly(consumer, queue("out"));
     }
 
     @Test
