@@ -45,7 +45,10 @@ type site struct {
 }
 
 func serveSite(t *testing.T) *site {
-	s := &site{profile: t.TempDir(), outcomes: make(chan string)}
+	profile, err := os.MkdirTemp("", "") //nolint:usetesting // a socket goes there, so the path must be short
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(profile) })
+	s := &site{profile: profile, outcomes: make(chan string)}
 	routes := http.NewServeMux()
 	routes.Handle("/", http.FileServer(http.Dir("node")))
 	routes.Handle("/node_modules/", http.FileServer(http.Dir(nodePackages(t))))
@@ -74,8 +77,11 @@ func (s *site) visit(ctx context.Context, j job) error {
 	ctx, closeBrowser := context.WithCancel(ctx)
 	defer closeBrowser()
 	var log strings.Builder
+	browser := command(ctx, &log, append([]string{"chromium", page}, flags...)...)
+	// It is killed, and so cannot tidy up.
+	browser.Env = append(browser.Environ(), "TMPDIR="+s.profile, "XDG_CONFIG_HOME="+s.profile)
 	ended := make(chan error)
-	go func() { ended <- command(ctx, &log, append([]string{"chromium", page}, flags...)...).Run() }()
+	go func() { ended <- browser.Run() }()
 	select {
 	case err := <-ended:
 		_, _ = io.WriteString(j.output, log.String())
