@@ -36,9 +36,8 @@ var conditions = []struct {
 	kind      error
 	condition condition
 }{
-	// Clients reconnect after this one, and after no other.
 	{semantics.ErrShutdown, connectionForced},
-	{semantics.ErrUnavailable, connectionForced},
+	{semantics.ErrUnavailable, internalError},
 	{codec.ErrFraming, framingError},
 	{codec.ErrMalformed, decodeError},
 	{semantics.ErrNotFound, notFound},

@@ -30,6 +30,9 @@ func (c *connection) readSource(l *link, attach *codec.Attach, source *codec.Ter
 	if shared {
 		stated = cmp.Or(stated, semantics.Topic)
 	}
+	if priority, ok := attach.Properties.Get("priority").Integer(); ok {
+		spec.Priority = int(max(min(priority, math.MaxInt32), math.MinInt32))
+	}
 	spec.Browse = string(source.DistributionMode) == copyMode
 	if _, err := c.names.Source(string(source.Address), stated, &spec); err != nil {
 		return spec, notFound.of(err)
@@ -40,9 +43,6 @@ func (c *connection) readSource(l *link, attach *codec.Attach, source *codec.Ter
 	if spec.Durable || spec.Shared {
 		spec.Global = source.Capabilities.Has(globalCapability)
 		spec.Subscription = subscriptionName(attach.Name, shared)
-	}
-	if priority, ok := attach.Properties.Get("priority").Integer(); ok {
-		spec.Priority = int(max(min(priority, math.MaxInt32), math.MinInt32))
 	}
 	source.Filter, err = readFilters(source.Filter, &spec)
 	return spec, err

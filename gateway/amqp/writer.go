@@ -1,6 +1,7 @@
 package amqp
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -131,7 +132,9 @@ func (w *writer) flow(ch *channel, flow codec.Flow) {
 func (w *writer) finish(cause error) {
 	c := w.connection
 	defer c.conn.EndOutput()
-	if c.logEnd(cause); !isLost(cause) {
+	c.logEnd(cause)
+	// Proton reconnects when its socket ends, and hangs if close has said that the gateway is stopping.
+	if unsaid := errors.Is(cause, semantics.ErrShutdown) && !c.jms; !unsaid && !isLost(cause) {
 		w.out = codec.AppendFrame(nil, 0, codec.CloseFrame, c.encodeError(cause))
 		w.flush()
 	}

@@ -193,13 +193,13 @@ func TestAMessageFromElsewhereIsTypedForJMS(t *testing.T) {
 	}
 	d := &semantics.Draft{
 		DestinationKind: semantics.Queue, ReplyTo: []byte("/topic/r"), BodyKind: semantics.MapBody, Body: []byte(`{"n":1}`),
-		Properties: []semantics.Property{text("JMSXGroupID", "g"), text("JMSXGroupSeq", "2"), text("latin", "\xe9")},
+		Properties: []semantics.Property{text("JMSXGroupID", "g"), text("JMSXGroupSeq", "2"), text("latin", "\xe9"), text("dead-letter-reason", "why")},
 	}
 	m := decode(t, render(d, message.Audience{JMS: true}))
 	got := []any{m.Annotations, m.Value, m.ApplicationProperties, *m.Properties.ReplyTo, *m.Properties.GroupID, *m.Properties.GroupSequence}
 	want := []any{
 		amqp.Annotations{"x-opt-jms-msg-type": int8(2), "x-opt-jms-dest": int8(0), "x-opt-jms-reply-to": int8(1)},
-		map[string]any{"n": int32(1)}, map[string]any{"latin": "\ufffd"}, "r", "g", uint32(2),
+		map[string]any{"n": int32(1)}, map[string]any{"latin": "\ufffd", "dead-letter-reason": "why", "deadLetterReason": "why"}, "r", "g", uint32(2),
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)

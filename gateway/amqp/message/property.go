@@ -3,12 +3,42 @@ package message
 import (
 	"bytes"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"jmsgate/gateway/amqp/codec"
 	"jmsgate/semantics"
 	"jmsgate/semantics/selector"
 )
+
+// javaName is the second name of a property that the gateway adds, since JMS hides one that is no Java identifier.
+func javaName(name []byte) string {
+	switch string(name) {
+	case "original-destination":
+		return "originalDestination"
+	case "original-subscription":
+		return "originalSubscription"
+	case "dead-letter-reason":
+		return "deadLetterReason"
+	}
+	return ""
+}
+
+func addJavaNames(d *semantics.Draft) {
+	var added []string
+	for _, p := range d.Properties {
+		name := javaName(p.Name)
+		if name == "" || slices.Contains(added, name) {
+			continue
+		}
+		added = append(added, name)
+		if at := slices.IndexFunc(d.Properties, func(p semantics.Property) bool { return string(p.Name) == name }); at >= 0 {
+			d.Properties[at].Value = p.Value
+		} else {
+			d.Properties = append(d.Properties, semantics.Property{Name: []byte(name), Value: p.Value})
+		}
+	}
+}
 
 // propertyValue gives a type that JMS lacks the nearest that it has.
 func propertyValue(v codec.Value) selector.Value {

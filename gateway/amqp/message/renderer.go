@@ -79,6 +79,7 @@ func (r *Renderer) appendSections(m *semantics.Message) (body, footer []byte) {
 	cameAsAMQP := o.read(d.Original)
 	if r.Audience.JMS {
 		o.flags |= hadToAnnotation | hadReplyAnnotation
+		addJavaNames(d)
 	} else if kind, _ := splitReplyTo(d.ReplyTo); !cameAsAMQP && kind != r.Audience.DefaultKind {
 		o.items[replyTo] = appendText(nil, codec.String8, d.ReplyTo)
 	}
