@@ -22,6 +22,7 @@ var lockedFeatures = []struct {
 	{"topics", useTopics},
 	{"durable subscriptions", useDurableSubscriptions},
 	{"transactions", useTransactions},
+	{"duplicate ids", useDuplicateIDs},
 	{"what was not provisioned", useUnprovisioned},
 }
 
@@ -132,6 +133,18 @@ func useTransactions(g *rig.Gateway) func() {
 		g.ExpectQueue(in)
 		g.ExpectQueue(out, "COMMIT")
 		g.Subscribe(results, "subscription-name:r", "durable:true", "shared:true").ExpectOnly("COMMIT")
+	}
+}
+
+func useDuplicateIDs(g *rig.Gateway) func() {
+	queue, c := g.Queue("once"), g.Connect()
+	c.Send(queue, "first", "dedupe-id:1")
+	c.Send(queue, "again", "dedupe-id:1")
+	return func() {
+		c := g.Connect()
+		c.Send(queue, "after the restart", "dedupe-id:1")
+		c.Send(queue, "second", "dedupe-id:2")
+		g.ExpectQueue(queue, "first", "second")
 	}
 }
 

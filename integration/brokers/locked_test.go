@@ -20,6 +20,7 @@ declare:
   - /queue/@.picked
   - /queue/@.later
   - /queue/@.failing
+  - /queue/@.once
   - /queue/@.in
   - /queue/@.out
   - /topic/@.live
