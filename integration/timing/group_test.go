@@ -57,3 +57,17 @@ func TestAClosedGroupDoesNotWaitForItsFormerConsumer(t *testing.T) {
 		expectNow(t, other, "a2")
 	})
 }
+
+func TestAHeirWithANewSelectorGetsAGroupInOrder(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		owner := g.Subscribe(queue, individual, "prefetch-count:1")
+		owner.Send(queue, "a1", "JMSXGroupID:a")
+		owner.Take("a1")
+		busy := g.Subscribe(queue, individual, "prefetch-count:1")
+		busy.Send(queue, "a2", "JMSXGroupID:a")
+		busy.Send(queue, "takes its credit")
+		busy.Take("takes its credit")
+		owner.Disconnect()
+		expectNow(t, g.Subscribe(queue, "selector:x IS NULL"), "a1#2", "a2")
+	})
+}
