@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"jmsgate/internal/selfsigned"
 )
 
 // raceOptions stop each process from lingering for a second under -race.
@@ -36,11 +38,12 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve":    serveCommand,
-			"shutdown": shutdownCommand,
-			"setenv":   setenvCommand,
-			"seq":      seqCommand,
-			"literal":  literalCommand,
+			"serve":       serveCommand,
+			"shutdown":    shutdownCommand,
+			"setenv":      setenvCommand,
+			"certificate": certificateCommand,
+			"seq":         seqCommand,
+			"literal":     literalCommand,
 		},
 	})
 }
@@ -106,6 +109,12 @@ func setenvCommand(ts *testscript.TestScript, _ bool, args []string) {
 	s, value := ts.Value(serverKey{}).(*server), strings.TrimSpace(ts.ReadFile(args[1]))
 	ts.Setenv(args[0], value)
 	s.env = append(s.env, args[0]+"="+value)
+}
+
+// certificate writes cert.pem and key.pem.
+func certificateCommand(ts *testscript.TestScript, _ bool, _ []string) {
+	_, _, err := selfsigned.Write(ts.MkAbs("."))
+	ts.Check(err)
 }
 
 // seq FILE FIRST LAST writes a line for each number.

@@ -58,15 +58,15 @@ func TestBodiesDoNotCompress(t *testing.T) {
 	}
 }
 
-type anyServer struct{}
+type serverNamed string
 
-func (anyServer) Server() string         { return "" }
-func (anyServer) Version() frame.Version { return frame.V12 }
+func (s serverNamed) Server() string       { return string(s) }
+func (serverNamed) Version() frame.Version { return frame.V12 }
 
 func TestMakingAndCheckingAMessageAllocatesNothing(t *testing.T) {
 	o := Options{Receipts: 1, Selectors: true}.withDefaults()
 	r := newRun(o, nil)
-	e, c := newEncoder(o, 0, anyServer{}, r.bodies), newConsumer(r, 0, nil)
+	e, c := newEncoder(o, 0, serverNamed(""), r.bodies), newConsumer(r, 0, nil)
 	var s stamp
 	var wire []byte
 	allocations := testing.AllocsPerRun(100, func() {

@@ -101,7 +101,7 @@ func TestATransactionsReceiptIsTheOneThatAwaitsTheDisk(t *testing.T) {
 		"jmsgate":        "BEGIN:5 SEND:5 SEND:5 COMMIT:5+receipt",
 		"RabbitMQ/4.2.5": "BEGIN:5 SEND:5 SEND:5+receipt COMMIT:5",
 	} {
-		e := newEncoder(options, server, frame.V12, newBodies(options.BodySize, 1))
+		e := newEncoder(options, 0, serverNamed(server), newBodies(options.BodySize, 1))
 		reader := frame.NewReader(bytes.NewReader(e.append(e.append(nil, stamp{sequence: 10}), stamp{sequence: 11})), frame.Limits{})
 		var got []string
 		for reader.Fill() == nil {
@@ -127,7 +127,7 @@ func TestArtemisGetsItsWindowInBytes(t *testing.T) {
 
 func TestOnlyRabbitMQIsNotToldPersistentFalse(t *testing.T) {
 	for server, want := range map[string]bool{"RabbitMQ/4.2.5": false, "ActiveMQ/6.3.3": true, "": true} {
-		head := newEncoder(Options{}.withDefaults(), server, frame.V12, nil).head
+		head := newEncoder(Options{}.withDefaults(), 0, serverNamed(server), nil).head
 		if strings.Contains(string(head), "\npersistent:false\n") != want {
 			t.Errorf("%q gets %q", server, head)
 		}
@@ -176,17 +176,20 @@ func TestFaultFailsTheRun(t *testing.T) {
 		options Options
 		want    error
 	}{
-		"gap":                    {at(5, drop), one, ErrLost},
-		"repeat":                 {at(5, repeat), one, ErrDuplicated},
-		"repeat of the last":     {at(19, repeat), one, ErrDuplicated},
-		"repeat to another":      {at(19, repeat), two, ErrDuplicated},
-		"overtaken":              {delaying(), one, ErrLost},
-		"overtaken on one of 2":  {delaying(), two, ErrOutOfOrder},
-		"bit in the stamp":       {at(5, flip(5)), one, ErrCorrupt},
-		"bit in the last byte":   {at(5, flip(255)), one, ErrCorrupt},
-		"short body":             {at(5, func(m message) []message { return []message{{body: m.body[:255]}} }), one, ErrCorrupt},
-		"a stranger's message":   {at(5, func(message) []message { return []message{{body: []byte("hi")}} }), one, ErrCorrupt},
-		"selector not evaluated": {&broker{ignoreSelectors: true}, Options{Destination: "/topic/a", Consumers: 2, Selectors: true}, ErrWrongSubscriber},
+		"gap":                       {at(5, drop), one, ErrLost},
+		"repeat":                    {at(5, repeat), one, ErrDuplicated},
+		"repeat of the last":        {at(19, repeat), one, ErrDuplicated},
+		"repeat to another":         {at(19, repeat), two, ErrDuplicated},
+		"overtaken":                 {delaying(), one, ErrLost},
+		"overtaken on one of 2":     {delaying(), two, ErrOutOfOrder},
+		"bit in the stamp":          {at(5, flip(5)), one, ErrCorrupt},
+		"bit in the last byte":      {at(5, flip(255)), one, ErrCorrupt},
+		"short body":                {at(5, func(m message) []message { return []message{{body: m.body[:255]}} }), one, ErrCorrupt},
+		"a stranger's message":      {at(5, func(message) []message { return []message{{body: []byte("hi")}} }), one, ErrCorrupt},
+		"a group that is dealt out": {&broker{}, Options{Consumers: 2, Groups: 3}, ErrSplitGroup},
+		"overtaken in its group":    {delaying(), Options{Groups: 2}, ErrLost},
+		"patterns not evaluated":    {&broker{}, Options{Destination: "/topic/a", Patterns: 2}, ErrWrongSubscriber},
+		"selector not evaluated":    {&broker{ignoreSelectors: true}, Options{Destination: "/topic/a", Consumers: 2, Selectors: true}, ErrWrongSubscriber},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.options.Count = 20

@@ -70,39 +70,53 @@ func (c *connection) serve() {
 	c.conn.DiscardInput()
 }
 
-// readFrames handles all that each read brings, and hands it in as one batch.
+// readFrames hands in all that each read brings as one batch. An idle connection
+// waits in here, and the runtime halves its stack only while little of it is in use.
 func (c *connection) readFrames() error {
 	for {
-		for {
-			f, err := c.reader.Next()
-			if syntax, ok := errors.AsType[*frame.SyntaxError](err); ok && syntax.Receipt != "" {
-				c.receipt = []byte(syntax.Receipt)
-			}
-			if err != nil {
-				return err
-			}
-			if f == nil {
-				break
-			}
-			receipt := f.Get("receipt")
-			if err := c.handle(f); err != nil {
-				c.receipt = bytes.Clone(receipt)
-				return err
-			}
-			if receipt != nil {
-				c.session.Confirm(receipt)
-			}
+		if err := c.handleBuffered(); err != nil {
+			return err
 		}
 		c.session.Flush()
 		c.conn.Hold(c.reader.Buffered())
-		var deadline time.Time
-		if c.silence > 0 {
-			deadline = time.Now().Add(c.silence)
+		c.expectHeartBeat()
+		if err := c.reader.Fill(); err != nil {
+			return c.explainSilence(err)
 		}
-		if err := c.fill(deadline); errors.Is(err, os.ErrDeadlineExceeded) {
-			return fmt.Errorf("no heart-beat or frame for %s", c.silence)
-		} else if err != nil {
+	}
+}
+
+func (c *connection) expectHeartBeat() {
+	var deadline time.Time
+	if c.silence > 0 {
+		deadline = time.Now().Add(c.silence)
+	}
+	c.conn.SetReadDeadline(deadline)
+}
+
+func (c *connection) explainSilence(err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return fmt.Errorf("no heart-beat or frame for %s", c.silence)
+	}
+	return err
+}
+
+func (c *connection) handleBuffered() error {
+	for {
+		f, err := c.reader.Next()
+		if syntax, ok := errors.AsType[*frame.SyntaxError](err); ok && syntax.Receipt != "" {
+			c.receipt = []byte(syntax.Receipt)
+		}
+		if f == nil || err != nil {
 			return err
+		}
+		receipt := f.Get("receipt")
+		if err := c.handle(f); err != nil {
+			c.receipt = bytes.Clone(receipt)
+			return err
+		}
+		if receipt != nil {
+			c.session.Confirm(receipt)
 		}
 	}
 }

@@ -23,6 +23,8 @@ const (
 // writeBuffers are lent only while there is something to write, so idle connections hold none.
 var writeBuffers = sync.Pool{New: func() any { return new([writeBytes + 2*uncopiedBody]byte) }}
 
+var beatBytes = []byte("\n")
+
 // writer sends a session's events to the client.
 type writer struct {
 	connection *connection
@@ -70,7 +72,7 @@ func (w *writer) run() {
 			select {
 			case <-outbox.Ready():
 			case <-beatDue:
-				w.out = []byte("\n")
+				w.out = beatBytes
 				err = w.flush()
 			}
 		}

@@ -6,11 +6,11 @@ import (
 )
 
 const (
-	smallestBuffer = 4 << 10   // what a quiet connection costs
+	smallestBuffer = 1 << 10   // what a quiet connection costs
 	largestBatch   = 256 << 10 // only a single large frame grows a buffer past this
 	batchStep      = 4         // the factor by which busy reads grow it
 	patience       = 8         // small reads in a row before it shrinks
-	poolClasses    = 10        // powers of two from smallestBuffer to 2 MiB
+	poolClasses    = 12        // powers of two from smallestBuffer to 2 MiB
 )
 
 // buffer holds the bytes between a read and their parsing, and sizes itself to

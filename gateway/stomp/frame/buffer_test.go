@@ -32,7 +32,7 @@ func TestBufferFollowsTheTraffic(t *testing.T) {
 
 func TestClaimedLengthTakesNoMemory(t *testing.T) {
 	r := NewReader(inChunks("SEND\ncontent-length:60000000\n\n"+strings.Repeat("x", 1000), 100), Limits{})
-	if _, refusal := readAll(r); refusal != nil || len(r.buffer.data) != smallestBuffer {
+	if _, refusal := readAll(r); refusal != nil || len(r.buffer.data) > batchStep*smallestBuffer {
 		t.Errorf("got %v and a buffer of %d bytes", refusal, len(r.buffer.data))
 	}
 }

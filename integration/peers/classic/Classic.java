@@ -8,10 +8,9 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
-import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 import org.apache.activemq.broker.BrokerService;
-import org.apache.activemq.broker.SslBrokerService;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.util.IntrospectionSupport;
@@ -26,15 +25,14 @@ import org.apache.activemq.util.IntrospectionSupport;
  */
 public final class Classic {
     public static void main(String[] args) throws Exception {
-        SslBrokerService broker = new SslBrokerService();
+        SSLContext.setDefault(tlsContext());
+        BrokerService broker = new BrokerService();
         broker.setDataDirectoryFile(new File("data"));
         broker.getManagementContext().setCreateConnector(false);
         broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
         for (String arg : args) {
             String[] setting = arg.split("=", 2);
-            if (setting[0].equals("connector") && setting[1].contains("+ssl:")) {
-                broker.addSslConnector(setting[1], keyManagers(), null, null);
-            } else if (setting[0].equals("connector")) {
+            if (setting[0].equals("connector")) {
                 broker.addConnector(setting[1]);
             } else if (setting[0].startsWith("policy.")) {
                 set(defaultPolicy(broker), setting[0].substring("policy.".length()), setting[1]);
@@ -61,7 +59,7 @@ public final class Classic {
         return broker.getDestinationPolicy().getDefaultEntry();
     }
 
-    private static KeyManager[] keyManagers() throws Exception {
+    private static SSLContext tlsContext() throws Exception {
         PrivateKey key = KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(
                 Base64.getMimeDecoder().decode(Files.readString(Path.of("key.pem")).replaceAll("-----.*-----", ""))));
         Certificate certificate = CertificateFactory.getInstance("X.509").generateCertificate(Files.newInputStream(Path.of("cert.pem")));
@@ -71,6 +69,8 @@ public final class Classic {
         store.setKeyEntry("server", key, password, new Certificate[] {certificate});
         KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         factory.init(store, password);
-        return factory.getKeyManagers();
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(factory.getKeyManagers(), null, null);
+        return context;
     }
 }
