@@ -125,6 +125,11 @@ func (c *Consumer) start() {
 	q.advance()
 }
 
+// needsReader reports whether c's buffer drains only while its session goes on reading.
+func (c *Consumer) needsReader() bool {
+	return c.queue.buffer != nil && (c.mode != AutoAck || c.credited)
+}
+
 // skips reports whether a message that c's selector takes is still not for c.
 func (c *Consumer) skips(e *entry) bool {
 	return c.lane.private && (c.declined[e.handle.Position] || c.ownIDs != nil && bytes.HasPrefix(e.message.ID(), c.ownIDs))

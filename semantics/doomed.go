@@ -66,6 +66,9 @@ func (d *doomed) take(m *Message) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	id := string(m.identity())
+	if _, plain := d.ids[string(m.ID())]; plain { // an entry may name a message by its id alone
+		id = string(m.ID())
+	}
 	_, found := d.ids[id]
 	delete(d.ids, id)
 	return found

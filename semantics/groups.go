@@ -149,7 +149,7 @@ func (q *queue) nextReserved(c *Consumer, line *heap[listing], now int64) *entry
 		return nil
 	}
 	switch e := g.waiting.pop(); {
-	case e.state != reserved:
+	case e.state != reserved || e.group != g:
 	case e.message.expired(now):
 		q.expire(e)
 	case g.consumer() != c && !c.wants(e):

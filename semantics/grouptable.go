@@ -65,7 +65,7 @@ func (q *queue) forgetGroups() {
 			break
 		}
 		for _, slot := range slices.Clone(g.waiting) {
-			if slot.value.state == reserved {
+			if slot.value.state == reserved && slot.value.group == g {
 				q.offer(slot.value)
 			}
 		}

@@ -82,6 +82,12 @@ func (q *queue) offer(e *entry) {
 		q.buffer.waiting += e.message.footprint()
 		q.buffer.count++
 	}
+	if g := e.group; g != nil && g.live > 0 {
+		// It goes before the rest of its group, which a lane that is behind could take first.
+		g.out--
+		q.reserve(g, e)
+		return
+	}
 	for _, l := range q.lanesWanting(e.message, q.lanes) {
 		if e.handle.Position < l.next && l.browse == nil {
 			e.holders++

@@ -64,7 +64,7 @@ func (s *Session) closePart(c *Consumer, how parting) {
 	if c.temporary != nil {
 		c.temporary.consumers--
 	}
-	if c.queue.buffer != nil && c.mode != AutoAck {
+	if c.needsReader() {
 		if s.buffered[c.queue]--; s.buffered[c.queue] == 0 {
 			delete(s.buffered, c.queue)
 		}
@@ -112,7 +112,7 @@ func (c *Consumer) close(how parting) (dead *deadLetter) {
 // returned. That is too late once another consumer has had it.
 func (c *Consumer) reclaim(d delivery) bool {
 	q, e := c.queue, d.entry
-	waiting := q.ended == nil && e.state == ready && e.attempts.Deliveries == d.count
+	waiting := q.ended == nil && (e.state == ready || e.state == reserved) && e.attempts.Deliveries == d.count
 	if waiting {
 		if q.take(e); c.uncounted {
 			e.attempts.Deliveries++

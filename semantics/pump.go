@@ -4,6 +4,7 @@ package semantics
 // copies together with its own position, which are the acknowledgements of its feed.
 type pump struct {
 	*worker
+	complaints
 	broker *Broker
 	sub    *subscription
 	feed   tap
@@ -59,6 +60,6 @@ func (p *pump) copy(w *work, feed Source, entry *Entry) error {
 }
 
 func (p *pump) recover(cause error) {
-	p.broker.log.Error("cannot fill a durable subscription; trying again", "subscription", p.sub.key.name, "cause", cause)
+	p.complain(p.broker.log, "cannot fill a durable subscription; trying again", "subscription", p.sub.key.name, "cause", cause)
 	p.feed.current.Load().rewind()
 }

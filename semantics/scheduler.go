@@ -21,6 +21,7 @@ const (
 // the last stretch on a timer. Memory does not grow with the number of messages.
 type scheduler struct {
 	*worker
+	complaints
 	broker *Broker
 	rungs  []*rung
 
@@ -84,7 +85,7 @@ func (s *scheduler) climb(w *work, m *Message, from, until int64) {
 }
 
 func (s *scheduler) recover(cause error) {
-	s.broker.log.Error("cannot move delayed messages; trying again", "cause", cause)
+	s.complain(s.broker.log, "cannot move delayed messages; trying again", "cause", cause)
 	s.nearlyDue, s.nearlyDueBytes, s.stuck = nil, 0, nil
 	for _, r := range s.rungs {
 		r.first = nil

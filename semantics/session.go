@@ -30,7 +30,7 @@ type Session struct {
 	// departed are the closed consumers whose messages can still be acknowledged.
 	departed           []*Consumer
 	departedDeliveries int
-	// buffered counts, by non-durable subscription, the consumers that acknowledge.
+	// buffered counts, by non-durable subscription, the consumers that acknowledge or grant credit.
 	buffered     map[*queue]int
 	transactions map[*Transaction]struct{}
 	temporaries  map[Destination]*temporary

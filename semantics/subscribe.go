@@ -155,7 +155,7 @@ func (s *Session) attach(c *Consumer, spec ConsumerSpec, wanted *filter) (err er
 	if c.temporary != nil {
 		c.temporary.consumers++
 	}
-	if c.queue.buffer != nil && c.mode != AutoAck {
+	if c.needsReader() {
 		s.buffered[c.queue]++
 	}
 	return nil

@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"log/slog"
 	"sync"
 	"time"
 )
@@ -59,4 +60,14 @@ func (w *worker) close() {
 	w.working.Wait()
 	close(w.stopClaims)
 	w.claiming.Wait()
+}
+
+// complaints keep a failure that lasts from filling the log.
+type complaints struct{ last time.Time }
+
+func (c *complaints) complain(log *slog.Logger, message string, attributes ...any) {
+	if time.Since(c.last) >= time.Minute {
+		c.last = time.Now()
+		log.Error(message, attributes...)
+	}
 }
