@@ -39,6 +39,7 @@ func TestJSONKeepsItsTypesThroughAMQP(t *testing.T) {
 func TestCheckMapNamesTheFault(t *testing.T) {
 	for body, want := range map[string]string{
 		``: "EOF", `[1]`: "array", `null`: "one object", `{} {}`: "one object",
+		`{"a":[` + strings.Repeat("0,", 600_000) + `0]}`:              "commas",
 		classic(`{"string":"k"}`):                                     "entry 1",
 		classic(`{"string":["k","a"]},{"string":["k","b"]}`):          "entry 2",
 		classic(`{"string":"k","byte":200}`):                          `the byte under the key "k": value out of range`,

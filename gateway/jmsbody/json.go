@@ -11,6 +11,9 @@ import (
 	"jmsgate/semantics"
 )
 
+// maxJSON is where a conversion gives up, since JSON can be many times the size of AMQP.
+const maxJSON = 128 << 20
+
 // IsAMQP tells the two forms apart. A section begins with a byte that JSON never has.
 func IsAMQP(body []byte) bool { return len(body) > 0 && body[0] == codec.Described }
 
@@ -20,11 +23,18 @@ func AsJSON(kind semantics.BodyKind, body []byte) []byte {
 	if kind != semantics.MapBody && kind != semantics.StreamBody || !IsAMQP(body) {
 		return body
 	}
+	if out := convert(kind, body); out != nil && len(out) <= maxJSON {
+		return out
+	}
+	return body
+}
+
+func convert(kind semantics.BodyKind, body []byte) []byte {
 	out := []byte{'['}
 	for rest := body; len(rest) > 0; {
 		section, after, err := codec.Cut(rest)
 		if err != nil || section.Check() != nil {
-			return body
+			return nil
 		}
 		_, value := section.Described()
 		if kind == semantics.MapBody {
@@ -39,6 +49,9 @@ func AsJSON(kind semantics.BodyKind, body []byte) []byte {
 func appendClassicMap(out []byte, m codec.Value) []byte {
 	out = append(out, `{"map":{"entry":[`...)
 	for key, value := range m.Pairs() {
+		if len(out) > maxJSON {
+			break
+		}
 		if name := javaType(value); name == "string" {
 			out = append(appendKey(append(out, `{"string":[`...), key), ',')
 			out = append(appendPlain(out, value), `]},`...)
@@ -103,7 +116,9 @@ func appendPlain(out []byte, v codec.Value) []byte {
 	case codec.Map8:
 		out = append(out, '{')
 		for key, value := range v.Pairs() {
-			out = append(appendPlain(append(appendKey(out, key), ':'), value), ',')
+			if out = append(appendPlain(append(appendKey(out, key), ':'), value), ','); len(out) > maxJSON {
+				break
+			}
 		}
 		return closeWith(out, '}')
 	case codec.Described:
@@ -121,7 +136,9 @@ func appendPlain(out []byte, v codec.Value) []byte {
 
 func appendElements(out []byte, list codec.Value) []byte {
 	for element := range list.Elements() {
-		out = append(appendPlain(out, element), ',')
+		if out = append(appendPlain(out, element), ','); len(out) > maxJSON {
+			break
+		}
 	}
 	return out
 }

@@ -13,6 +13,9 @@ import (
 	"jmsgate/gateway/amqp/codec"
 )
 
+// maxCommas stands for a limit on values, each of which takes far more memory than its text.
+const maxCommas = 500_000
+
 // CheckMap says why body is not the JSON of a map message, which is either in ActiveMQ
 // Classic's jms-map-json form or a plain object.
 func CheckMap(body []byte) error {
@@ -22,6 +25,9 @@ func CheckMap(body []byte) error {
 
 // MapSection turns the JSON of a map message into an AMQP body section.
 func MapSection(body []byte) ([]byte, error) {
+	if bytes.Count(body, []byte(",")) > maxCommas {
+		return nil, fmt.Errorf("the JSON of a map message may have %d commas", maxCommas)
+	}
 	var object map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()

@@ -76,6 +76,9 @@ func eachElement(arrayCode byte, content []byte, do func(code byte, data []byte)
 			err, rest = do(code, rest[:size]), rest[size:]
 		}
 	}
+	if err == nil && len(rest) > 0 {
+		return Malformed("an array has %d bytes after its last element", len(rest))
+	}
 	return err
 }
 

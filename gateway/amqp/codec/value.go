@@ -87,12 +87,14 @@ type Value []byte
 func Cut(b []byte) (v Value, rest []byte, err error) {
 	end := 0
 	// A descriptor's mark stands for two values: the descriptor, and what it describes.
-	for wanted := 1; wanted > 0; {
+	for wanted, marks := 1, 0; wanted > 0; {
 		if end == len(b) {
 			return nil, nil, errCutShort
 		}
 		if b[end] == Described {
-			end, wanted = end+1, wanted+1
+			if end, wanted, marks = end+1, wanted+1, marks+1; marks > MaxDepth {
+				return nil, nil, errTooDeep
+			}
 			continue
 		}
 		size, err := sizeAfter(b[end], b[end+1:])

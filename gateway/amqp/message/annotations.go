@@ -48,28 +48,35 @@ func (a *annotations) read(section codec.Value) error {
 	return items.Err()
 }
 
-// take reports whether the draft will carry the annotation.
+// take reports whether the annotation is one that is made from the draft. A value of
+// such a one that makes no sense is dropped: Qpid JMS could not read the message.
 func (a *annotations) take(name []byte, value codec.Value) bool {
 	n, ok := value.Integer()
-	if !ok || n < 0 {
-		return false
+	if !ok {
+		n = -1
 	}
-	switch {
-	case string(name) == typeAnnotation && n < int64(len(bodyKinds)):
-		a.flags, a.bodyKind = a.flags|hadTypeAnnotation, bodyKinds[n]
-	case string(name) == toAnnotation && n < int64(len(Kinds)):
-		a.flags, a.toKind = a.flags|hadToAnnotation, Kinds[n]
-	case string(name) == replyAnnotation && n < int64(len(Kinds)):
-		a.flags, a.replyKind = a.flags|hadReplyAnnotation, Kinds[n]
-	case string(name) == timeAnnotation:
-		a.time = n
-	case string(name) == delayAnnotation:
+	switch string(name) {
+	case typeAnnotation:
+		takeKind(a, hadTypeAnnotation, &a.bodyKind, bodyKinds[:], n)
+	case toAnnotation:
+		takeKind(a, hadToAnnotation, &a.toKind, Kinds[:], n)
+	case replyAnnotation:
+		takeKind(a, hadReplyAnnotation, &a.replyKind, Kinds[:], n)
+	case timeAnnotation:
+		a.time = max(0, n)
+	case delayAnnotation:
 		a.delay = n
 		return false
 	default:
 		return false
 	}
 	return true
+}
+
+func takeKind[K any](a *annotations, flag byte, kind *K, byNumber []K, n int64) {
+	if n >= 0 && n < int64(len(byNumber)) {
+		a.flags, *kind = a.flags|flag, byNumber[n]
+	}
 }
 
 func (a *annotations) appendOthers(dst []byte) []byte {

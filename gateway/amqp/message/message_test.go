@@ -209,6 +209,14 @@ func TestAMessageFromElsewhereIsTypedForJMS(t *testing.T) {
 	}
 }
 
+func TestAJMSAnnotationThatMakesNoSenseIsDropped(t *testing.T) {
+	d, _ := parse(marshal(t, &amqp.Message{Value: "a", Annotations: amqp.Annotations{"x-opt-jms-msg-type": "text", "x-opt-jms-dest": int8(9)}}))
+	got := decode(t, render(d, message.Audience{JMS: true})).Annotations
+	if want := (amqp.Annotations{"x-opt-jms-dest": int8(0)}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestJMSGetsSeveralDataSectionsAsOne(t *testing.T) {
 	d, _ := parse(marshal(t, &amqp.Message{Data: [][]byte{[]byte("a"), []byte("b")}}))
 	if got := decode(t, render(d, message.Audience{JMS: true})).Data; len(got) != 1 || string(got[0]) != "ab" {

@@ -11,6 +11,8 @@ import (
 	"jmsgate/semantics/selector"
 )
 
+const maxProperties = 10_000
+
 // schedulingPrefix begins the properties that Classic takes off a message once it has
 // obeyed them. If they stayed, a consumer that passed it on would schedule it again.
 const schedulingPrefix = "AMQ_SCHEDULED_"
@@ -148,6 +150,9 @@ func (p *Parser) readProperties(d *semantics.Draft) error {
 	}
 	p.exact = p.exact[:0]
 	items := section.value.Map()
+	if count := items.Left() / 2; count > maxProperties {
+		return codec.Malformed("a message has %d application properties; the limit is %d", count, maxProperties)
+	}
 	for items.Left() > 0 {
 		key, value := items.Next(), items.Next()
 		name, ok := key.Text()
