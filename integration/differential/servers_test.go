@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"jmsgate/gateway"
@@ -38,12 +39,24 @@ func startBroker(t *testing.T, name string) string {
 	if running := os.Getenv("JMSGATE_STOMP_" + strings.ToUpper(name)); running != "" {
 		return running
 	}
+	if err := install(t, brokers[name].peer); err != nil {
+		t.Fatal(err)
+	}
 	node, err := brokers[name].peer.Start(t.Context(), peer.Options{Light: true, Settings: brokers[name].settings})
 	if err != nil {
 		t.Fatal(err)
 	}
 	stopAtEnd(t, node.Stop)
 	return node.Address(peer.STOMP)
+}
+
+// installing lets one install run at a time: Maven does not lock its local repository.
+var installing sync.Mutex
+
+func install(t *testing.T, broker peer.Broker) error {
+	installing.Lock()
+	defer installing.Unlock()
+	return broker.Install(t.Context())
 }
 
 func startGateway(t *testing.T, listenerKeys string) string {
