@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/Azure/go-amqp"
 	"github.com/coder/websocket"
@@ -99,8 +100,16 @@ func TestBodiesOfAnySizeCrossEachTransport(t *testing.T) {
 
 func TestASilentClientIsToldOnEachTransport(t *testing.T) {
 	onEachTransport(t, func(t *testing.T, l listening) {
-		_, err := l.dial(client.Header{Name: "heart-beat", Value: "50,0"}).Read()
-		expectError(t, err, "no heart-beat or frame for 150ms")
+		t.Parallel()
+		// The body grows the connection's buffer, which is given back during the silence.
+		conn, start := l.dial(client.Header{Name: "heart-beat", Value: "400,0"}), time.Now()
+		conn.Send("/queue/a", make([]byte, 100_000))
+		check(t, conn.Flush())
+		_, err := conn.Read()
+		expectError(t, err, "no heart-beat or frame for 1.2s")
+		if silent := time.Since(start); silent < 1200*time.Millisecond {
+			t.Errorf("it was dropped after %s", silent)
+		}
 	})
 }
 

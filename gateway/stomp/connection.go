@@ -14,6 +14,9 @@ import (
 	"jmsgate/semantics"
 )
 
+// idleAfter is how long a silent connection keeps the buffer of a busy one.
+const idleAfter = time.Second
+
 // errDisconnect ends the reading of frames when the client has said DISCONNECT.
 var errDisconnect = errors.New("disconnected")
 
@@ -73,25 +76,38 @@ func (c *connection) serve() {
 // readFrames hands in all that each read brings as one batch. An idle connection
 // waits in here, and the runtime halves its stack only while little of it is in use.
 func (c *connection) readFrames() error {
-	for {
+	for waited := time.Duration(0); ; {
 		if err := c.handleBuffered(); err != nil {
 			return err
 		}
 		c.session.Flush()
 		c.conn.Hold(c.reader.Buffered())
-		c.expectHeartBeat()
-		if err := c.reader.Fill(); err != nil {
+		wait := max(c.silence-waited, 0)
+		if c.reader.Grown() && (wait == 0 || wait > idleAfter) {
+			wait = idleAfter
+		}
+		c.limitWait(wait)
+		if err := c.reader.Fill(); err == nil {
+			waited = 0
+		} else if waited += wait; !c.wentIdle(err, waited) {
 			return c.explainSilence(err)
 		}
 	}
 }
 
-func (c *connection) expectHeartBeat() {
+// limitWait bounds the next read, unless wait is 0.
+func (c *connection) limitWait(wait time.Duration) {
 	var deadline time.Time
-	if c.silence > 0 {
-		deadline = time.Now().Add(c.silence)
+	if wait > 0 {
+		deadline = time.Now().Add(wait)
 	}
 	c.conn.SetReadDeadline(deadline)
+}
+
+// wentIdle says whether a read failed only for the sake of shrinking the buffer, and shrinks it.
+func (c *connection) wentIdle(err error, waited time.Duration) bool {
+	c.reader.Shrink()
+	return errors.Is(err, os.ErrDeadlineExceeded) && waited != c.silence
 }
 
 func (c *connection) explainSilence(err error) error {

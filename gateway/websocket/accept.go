@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 
 	"github.com/coder/websocket"
 )
@@ -28,6 +29,20 @@ func Accept(socket net.Conn, origins Origins) (*Conn, error) {
 	return c, nil
 }
 
+// requestBegins matches any start of an HTTP request.
+var requestBegins = regexp.MustCompile(`^[A-Z]+( |$)`)
+
+// readRequest does not wait for the end of a line that a binary protocol will never send.
+func readRequest(head *bufio.Reader) (*http.Request, error) {
+	if _, err := head.Peek(1); err != nil {
+		return nil, err
+	}
+	if !requestBegins.Match(unread(head)) {
+		return nil, errors.New("not HTTP")
+	}
+	return http.ReadRequest(head)
+}
+
 func unread(r *bufio.Reader) []byte {
 	rest, _ := r.Peek(r.Buffered()) // cannot fail
 	return rest
@@ -41,7 +56,7 @@ type response struct {
 }
 
 func (r *response) upgrade(head *bufio.Reader, origins Origins) (*websocket.Conn, error) {
-	request, err := http.ReadRequest(head)
+	request, err := readRequest(head)
 	if _, broken := errors.AsType[net.Error](err); broken {
 		return nil, err
 	}

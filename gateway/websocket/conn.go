@@ -9,6 +9,7 @@
 package websocket
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"unicode/utf8"
@@ -22,7 +23,7 @@ import (
 var subprotocols = []string{"v12.stomp", "v11.stomp", "v10.stomp", "stomp"}
 
 // fragmentBytes bounds how much of a large message is copied at a time.
-const fragmentBytes = 64 << 10
+const fragmentBytes = 256 << 10
 
 // Conn is a WebSocket. One goroutine may read while another writes.
 type Conn struct {
@@ -88,18 +89,26 @@ func (c *Conn) Write(p []byte) (int, error) {
 // Queue adds the message that the parts make up: text if each is UTF-8, else binary.
 // A large one is written as it is added.
 func (c *Conn) Queue(parts ...[]byte) {
-	kind := websocket.MessageText
+	kind, size := websocket.MessageText, 0
 	for _, part := range parts {
+		size += len(part)
 		if !utf8.Valid(part) {
 			kind = websocket.MessageBinary
 		}
 	}
 	switch {
 	case c.err != nil:
-	case len(parts) == 1 && len(parts[0]) <= fragmentBytes:
+	case size > fragmentBytes:
+		c.err = c.queueFragments(kind, parts)
+	case len(parts) == 1:
 		c.err = c.framer.Write(context.Background(), kind, parts[0])
 	default:
-		c.err = c.queueFragments(kind, parts)
+		joined := buffers.Get().(*bytes.Buffer)
+		defer giveBack(joined)
+		for _, part := range parts {
+			joined.Write(part)
+		}
+		c.err = c.framer.Write(context.Background(), kind, joined.Bytes())
 	}
 }
 

@@ -19,6 +19,11 @@ const stepBytes = 1 << 10
 // buffers are lent only while they hold something.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+func giveBack(buffer *bytes.Buffer) {
+	buffer.Reset()
+	buffers.Put(buffer)
+}
+
 // ErrProtocol marks input that is not WebSocket.
 var ErrProtocol = errors.New("a malformed WebSocket frame")
 
@@ -101,8 +106,7 @@ func (d *decoder) take(p []byte) (int, error) {
 	}
 	n := copy(p, d.payload.Next(len(p)))
 	if d.payload.Len() == 0 {
-		d.payload.Reset()
-		buffers.Put(d.payload)
+		giveBack(d.payload)
 		d.payload = nil
 	}
 	return n, nil

@@ -33,26 +33,25 @@ type outbox struct {
 func (o *outbox) add(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.addLocked(p)
-	return len(p), nil
+	return o.addLocked(p)
 }
 
-func (o *outbox) addLocked(p []byte) {
+func (o *outbox) addLocked(p []byte) (int, error) {
 	if o.ended {
-		return
+		return 0, net.ErrClosed
 	}
 	if o.pending == nil {
 		o.pending = buffers.Get().(*bytes.Buffer)
 	}
-	o.pending.Write(p)
+	return o.pending.Write(p)
 }
 
-// end adds a server's close frame, and drops all that comes after it. The library
+// end adds a server's close frame, and refuses all that comes after it. The library
 // cannot send one without waiting for the answer.
 func (o *outbox) end(status websocket.StatusCode) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.addLocked([]byte{0x88, 2, byte(status >> 8), byte(status)})
+	_, _ = o.addLocked([]byte{0x88, 2, byte(status >> 8), byte(status)}) // an earlier one stands
 	o.ended = true
 }
 
@@ -60,7 +59,7 @@ func (o *outbox) end(status websocket.StatusCode) {
 func (o *outbox) admitPing(context.Context, []byte) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.unsentPongs == maxUnsentPongs {
+	if o.ended || o.unsentPongs == maxUnsentPongs {
 		return false
 	}
 	o.unsentPongs++
@@ -87,8 +86,7 @@ func (o *outbox) flush() error {
 		return nil
 	}
 	_, err := o.socket.Write(frames.Bytes())
-	frames.Reset()
-	buffers.Put(frames)
+	giveBack(frames)
 	return err
 }
 

@@ -38,7 +38,7 @@ func (b *buffer) skipLineEnds() {
 func (b *buffer) filled(n int) {
 	b.end += n
 	switch {
-	case b.end == len(b.data):
+	case b.end > len(b.data)/2: // a source that strips its own framing never fills it
 		b.batchSize, b.smallReads = min(b.batchSize*batchStep, largestBatch), 0
 	case b.end > b.batchSize/batchStep/2:
 		b.smallReads = 0

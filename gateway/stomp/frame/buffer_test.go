@@ -88,3 +88,30 @@ func TestSteadyReadingAndWritingAllocateNothing(t *testing.T) {
 		t.Errorf("%v allocations for 5000 frames", allocations)
 	}
 }
+
+// shortReads is a source that, like a WebSocket, returns less than there is room for.
+type shortReads struct{ io.Reader }
+
+func (s shortReads) Read(p []byte) (int, error) { return s.Reader.Read(p[:len(p)*3/4+1]) }
+
+func TestBatchesGrowOnASourceThatNeverFillsThem(t *testing.T) {
+	r := NewReader(shortReads{whole(strings.Repeat("SEND\n\nbody\x00", 100_000))}, Limits{})
+	if frames, _ := readAll(r); len(frames) != 100_000 || len(r.buffer.data) != largestBatch {
+		t.Errorf("got %d frames, and a buffer of %d bytes", len(frames), len(r.buffer.data))
+	}
+}
+
+func TestShrinkKeepsAnUnfinishedFrame(t *testing.T) {
+	begun := strings.Repeat("SEND\n\nbody\x00", 10_000) + "SEND\na:b\n\nbeg"
+	r := NewReader(io.MultiReader(whole(begun), whole("un\x00")), Limits{})
+	for range 10_000 {
+		readOne(t, r)
+	}
+	if f, err := r.Next(); f != nil || err != nil || !r.Grown() {
+		t.Fatalf("got %v, %v, and a buffer of %d bytes", f, err, len(r.buffer.data))
+	}
+	r.Shrink()
+	if f := readOne(t, r); string(f.Body) != "begun" || string(f.Get("a")) != "b" || len(r.buffer.data) != smallestBuffer {
+		t.Errorf("got %v, and a buffer of %d bytes", toPlain(f), len(r.buffer.data))
+	}
+}

@@ -34,6 +34,12 @@ func (r *Reader) SetLimits(limits Limits) { r.parser.limits = limits.withDefault
 // Buffered returns the number of bytes that were read and not yet parsed.
 func (r *Reader) Buffered() int { return len(r.buffer.unread()) }
 
+// Grown says whether the Reader holds more memory than an idle one needs.
+func (r *Reader) Grown() bool { return r.buffer.batchSize > smallestBuffer }
+
+// Shrink gives that memory back at the next Fill, but for what an unfinished frame needs.
+func (r *Reader) Shrink() { r.buffer.batchSize = smallestBuffer }
+
 // Next returns the next buffered frame, or nil if no whole frame is there. It
 // never reads. Its only error is a *SyntaxError, which it returns from then on,
 // since a stream cannot be followed past a bad frame.
