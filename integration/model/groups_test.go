@@ -20,11 +20,13 @@ func TestAGroupIsInOrderAndAtOneConsumerAtATime(t *testing.T) {
 			g.send(t, group, from, "JMSXGroupID:"+group, "JMSXGroupSeq:"+rapid.SampledFrom([]string{"1", "2", "3", "4", closing}).Draw(t, "sequence"))
 		}
 		join := func(t *rapid.T) {
-			if kind == nil && rapid.Bool().Draw(t, "selects") {
-				g.join(t, from, "selector:x IS NULL") // it wants all too, but reads apart from the others
-			} else {
+			if kind != nil || rapid.Bool().Draw(t, "takes all") {
 				g.join(t, from, kind...)
+				return
 			}
+			// Each selector reads the queue apart from the others. No group is called z.
+			shunned := rapid.SampledFrom([]string{"a", "b", "z"}).Draw(t, "shunned")
+			g.join(t, from, "selector:JMSXGroupID <> '"+shunned+"'").shunned = shunned
 		}
 		t.Repeat(g.actions(map[string]func(*rapid.T){
 			"send": send, "send 2": send, "join": join, "join 2": join, "wait": g.wait, "restart": g.restart, "": g.check,
@@ -43,6 +45,9 @@ type groupRun struct {
 
 func (g groupRun) check(t *rapid.T) {
 	g.collect(t, func(to *holder, r *record, earlier []*record) {
+		if to.shunned == r.strand {
+			t.Fatalf("%s did not select %s", to.name, r.body)
+		}
 		if owner := g.owners[r.strand]; owner != nil && owner != to && !owner.closed {
 			t.Fatalf("%s left %s, which is still there", r.body, owner.name)
 		}
@@ -66,7 +71,7 @@ func (g groupRun) wait(t *rapid.T) {
 	g.check(t)
 	for _, r := range g.open {
 		outstanding := slices.ContainsFunc(g.open, func(other *record) bool { return other.strand == r.strand && other.holder != nil })
-		wanted := !outstanding && slices.ContainsFunc(g.holders, (*holder).hasCredit)
+		wanted := !outstanding && slices.ContainsFunc(g.holders, func(h *holder) bool { return h.hasCredit() && h.shunned != r.strand })
 		if owner := g.owners[r.strand]; owner != nil && !owner.closed {
 			wanted = owner.hasCredit()
 		}

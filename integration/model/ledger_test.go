@@ -40,6 +40,8 @@ type holder struct {
 	cumulative bool
 	closed     bool
 	tx         string
+	// shunned is a strand that its selector leaves out.
+	shunned string
 	// held is in the order of delivery.
 	held []*record
 }
@@ -70,7 +72,7 @@ func (l *ledger) send(t *rapid.T, strand, to string, headers ...string) {
 	l.sender.Sync()
 }
 
-func (l *ledger) join(t *rapid.T, from string, headers ...string) {
+func (l *ledger) join(t *rapid.T, from string, headers ...string) *holder {
 	if len(l.holders) == 4 {
 		t.Skip("enough consumers")
 	}
@@ -79,6 +81,7 @@ func (l *ledger) join(t *rapid.T, from string, headers ...string) {
 	mode := map[bool]string{true: "ack:client", false: "ack:client-individual"}[h.cumulative]
 	h.Subscription = l.gateway.Subscribe(from, append([]string{mode, fmt.Sprint("prefetch-count:", h.prefetch)}, headers...)...)
 	l.holders = append(l.holders, h)
+	return h
 }
 
 func (h *holder) unanswered() []*record {

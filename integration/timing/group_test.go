@@ -71,3 +71,21 @@ func TestAHeirWithANewSelectorGetsAGroupInOrder(t *testing.T) {
 		expectNow(t, g.Subscribe(queue, "selector:x IS NULL"), "a1#2", "a2")
 	})
 }
+
+func TestAGroupThatAConsumerHasPassedOverStaysInOrder(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		owner := g.Subscribe(queue, individual, "prefetch-count:1", "selector:JMSXGroupID = 'a'")
+		picky := g.Subscribe(queue, individual, "prefetch-count:1", "selector:JMSXGroupID IS NULL")
+		owner.Send(queue, "a1", "JMSXGroupID:a")
+		owner.SendAll(queue, "p1", "p2")
+		owner.Send(queue, "a2", "JMSXGroupID:a")
+		passerBy := g.Subscribe(queue, "selector:JMSXGroupID = 'a'")
+		expectNow(t, passerBy)
+		passerBy.Disconnect()
+		owner.Take("a1")
+		owner.Disconnect()
+		picky.Take("p1").Ack()
+		picky.Take("p2")
+		expectNow(t, g.Subscribe(queue), "a1#2", "a2")
+	})
+}
