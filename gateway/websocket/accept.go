@@ -13,12 +13,16 @@ import (
 	"github.com/coder/websocket"
 )
 
-// maxHandshakeBytes has room for a browser's cookies.
-const maxHandshakeBytes = 64 << 10
+const (
+	// maxHandshakeBytes has room for a browser's cookies.
+	maxHandshakeBytes = 64 << 10
+	// keptBytes is the size of the library's buffers. They only lead to ours, and save no system calls.
+	keptBytes = 128
+)
 
 // Accept answers a client's handshake, on any path. The caller bounds its time.
 func Accept(socket net.Conn, origins Origins) (*Conn, error) {
-	head := bufio.NewReader(io.LimitReader(socket, maxHandshakeBytes))
+	head := bufio.NewReaderSize(io.LimitReader(socket, maxHandshakeBytes), 512)
 	c := newConn(socket)
 	answer := &response{conn: c, Response: http.Response{ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{}}}
 	framer, err := answer.upgrade(head, origins)
@@ -87,7 +91,8 @@ func (r *response) Write(p []byte) (int, error) { return r.text.Write(p) }
 
 func (r *response) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	w := wire{r.conn}
-	return w, bufio.NewReadWriter(bufio.NewReaderSize(w, stepBytes), bufio.NewWriterSize(w, stepBytes)), nil
+	w.in.ahead = bufio.NewReaderSize(w, keptBytes)
+	return w, bufio.NewReadWriter(w.in.ahead, bufio.NewWriterSize(w, keptBytes)), nil
 }
 
 func (r *response) send() error {

@@ -46,9 +46,8 @@ func newConn(socket net.Conn) *Conn { return &Conn{Conn: socket, out: outbox{soc
 
 // start follows the handshake, which may have read some bytes too many.
 func (c *Conn) start(framer *websocket.Conn, early []byte) {
-	c.framer = framer
+	c.framer, c.in.framer = framer, framer
 	framer.SetReadLimit(-1) // no message is kept whole, and STOMP has its own limits
-	c.in.start(framer)
 	c.decode(early)
 }
 

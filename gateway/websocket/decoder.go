@@ -1,6 +1,7 @@
 package websocket
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -13,8 +14,10 @@ import (
 	"github.com/coder/websocket"
 )
 
-// stepBytes is the size of the buffers that a connection keeps while it is idle.
-const stepBytes = 1 << 10
+// stepBytes is how much is decoded at a time.
+const stepBytes = 4 << 10
+
+var steps = sync.Pool{New: func() any { return new([stepBytes]byte) }}
 
 // buffers are lent only while they hold something.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -27,11 +30,16 @@ func giveBack(buffer *bytes.Buffer) {
 // ErrProtocol marks input that is not WebSocket.
 var ErrProtocol = errors.New("a malformed WebSocket frame")
 
-// decoder runs the library's reader as a coroutine, which pauses whenever it has
-// used up the bytes that it was given.
+// decoder runs the library's reader as a coroutine, which pauses when the bytes that
+// it was given end inside a message.
 type decoder struct {
+	framer *websocket.Conn
+	// ahead is the library's buffer, which only a server can see. With it the coroutine
+	// ends between messages, so that an idle connection keeps no stack for it.
+	ahead *bufio.Reader
+
 	mu     sync.Mutex
-	resume func() (struct{}, bool)
+	resume func() (struct{}, bool) // nil without a coroutine
 	stop   func()
 	pause  func(struct{}) bool
 
@@ -40,31 +48,46 @@ type decoder struct {
 	err     error
 }
 
-func (d *decoder) start(framer *websocket.Conn) {
-	d.resume, d.stop = iter.Pull(func(pause func(struct{}) bool) {
-		d.pause = pause
-		switch err := d.readMessages(framer); {
-		case websocket.CloseStatus(err) >= 0:
-			d.err = io.EOF
-		case errors.Is(err, net.ErrClosed):
-			d.err = net.ErrClosed
-		default:
-			d.err = fmt.Errorf("%w: %w", ErrProtocol, err)
-		}
-	})
+// decode uses up raw, and says whether the stream has ended.
+func (d *decoder) decode(raw []byte) (ended bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.resume == nil {
+		d.resume, d.stop = iter.Pull(d.run)
+	}
+	d.raw = raw
+	if _, paused := d.resume(); !paused {
+		d.resume, d.stop = nil, nil
+	}
+	d.raw = nil
+	return d.err != nil
 }
 
-func (d *decoder) readMessages(framer *websocket.Conn) error {
-	step := make([]byte, stepBytes)
-	for {
-		_, message, err := framer.Reader(context.Background())
+func (d *decoder) run(pause func(struct{}) bool) {
+	d.pause = pause
+	switch err := d.readMessages(); {
+	case websocket.CloseStatus(err) >= 0:
+		d.err = io.EOF
+	case errors.Is(err, net.ErrClosed):
+		d.err = net.ErrClosed
+	case err != nil:
+		d.err = fmt.Errorf("%w: %w", ErrProtocol, err)
+	}
+}
+
+func (d *decoder) readMessages() error {
+	step := steps.Get().(*[stepBytes]byte)
+	defer steps.Put(step)
+	for len(d.raw) > 0 || d.ahead == nil || d.ahead.Buffered() > 0 {
+		_, message, err := d.framer.Reader(context.Background())
 		if err != nil {
 			return err
 		}
-		if _, err := io.CopyBuffer(d, message, step); err != nil {
+		if _, err := io.CopyBuffer(d, message, step[:]); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 // supply is the library's read. It reads before the start only after a failed handshake.
@@ -87,16 +110,6 @@ func (d *decoder) Write(p []byte) (int, error) {
 	return d.payload.Write(p)
 }
 
-// decode uses up raw, and says whether the stream has ended.
-func (d *decoder) decode(raw []byte) (ended bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.raw = raw
-	_, paused := d.resume()
-	d.raw = nil
-	return !paused
-}
-
 // take returns what has been decoded, and after that the stream's end, if it has come.
 func (d *decoder) take(p []byte) (int, error) {
 	d.mu.Lock()
@@ -115,5 +128,7 @@ func (d *decoder) take(p []byte) (int, error) {
 func (d *decoder) close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.stop()
+	if d.stop != nil {
+		d.stop()
+	}
 }
