@@ -95,6 +95,7 @@ func FuzzBareMessageComesBack(f *testing.F) {
 	}
 	f.Add(append(codec.AppendSymbol([]byte{codec.Described}, "amqp:amqp-value:*"), codec.String32, 0, 0, 0, 1, 'a'))
 	f.Add([]byte("\x00\x53\x73\x45\x00\x53\x74\x40\x00\x53\x77\x40"))
+	f.Add([]byte("\x00\x53\x74\xc1\x07\x04\xa1\x00\x40\xa3\x00\x40"))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		d, err := parse(payload)
 		if err != nil || bytes.Contains(payload, []byte("AMQ_SCHEDULED_")) {

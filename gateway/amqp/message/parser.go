@@ -148,6 +148,7 @@ func (p *Parser) readProperties(d *semantics.Draft) error {
 	if section.whole == nil {
 		return nil
 	}
+	first := len(d.Properties)
 	p.exact = p.exact[:0]
 	items := section.value.Map()
 	if count := items.Left() / 2; count > maxProperties {
@@ -168,10 +169,18 @@ func (p *Parser) readProperties(d *semantics.Draft) error {
 		p.scratch = appendProperty(p.scratch[:0], &property)
 		if !bytes.HasPrefix(p.scratch, key) || !bytes.Equal(p.scratch[len(key):], value) {
 			p.exact = append(append(p.exact, key...), value...)
-			items.Fail(cmp.Or(key.Check(), value.Check()))
+			items.Fail(cmp.Or(key.Check(), value.Check(), checkUnique(name, d.Properties[first:len(d.Properties)-1])))
 		}
 	}
 	o.flags |= hadApplicationProperties
 	o.items[applicationOpening], o.items[exactProperties] = section.unlessCanonical(openApplication), p.exact
 	return items.Err()
+}
+
+// checkUnique guards an exact property, which is found again by its name.
+func checkUnique(name []byte, earlier []semantics.Property) error {
+	if slices.ContainsFunc(earlier, func(p semantics.Property) bool { return bytes.Equal(p.Name, name) }) {
+		return codec.Malformed("a message has two application properties named %.80q", name)
+	}
+	return nil
 }
