@@ -201,7 +201,7 @@ func TestOnlyAListedPageConnects(t *testing.T) {
 	l.expectLog("add it to the listener's origins")
 	page, _, err := from("https://shop.test")
 	check(t, err)
-	defer page.CloseNow()
+	defer func() { _ = page.CloseNow() }()
 	if page.Subprotocol() != "v12.stomp" {
 		t.Errorf("the subprotocol is %q", page.Subprotocol())
 	}
@@ -211,7 +211,7 @@ func TestEachFrameAndBeatIsOneWebSocketMessage(t *testing.T) {
 	l := listen(t, "ws", "")
 	page, _, err := websocket.Dial(t.Context(), l.String()+"/any/path", nil)
 	check(t, err)
-	defer page.CloseNow()
+	defer func() { _ = page.CloseNow() }()
 	page.SetReadLimit(-1)
 	large := strings.Repeat("€", 100_000)
 	input := "CONNECT\naccept-version:1.2\nheart-beat:0,100\n\n\x00"

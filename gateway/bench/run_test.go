@@ -176,20 +176,19 @@ func TestFaultFailsTheRun(t *testing.T) {
 		options Options
 		want    error
 	}{
-		"gap":                       {at(5, drop), one, ErrLost},
-		"repeat":                    {at(5, repeat), one, ErrDuplicated},
-		"repeat of the last":        {at(19, repeat), one, ErrDuplicated},
-		"repeat to another":         {at(19, repeat), two, ErrDuplicated},
-		"overtaken":                 {delaying(), one, ErrLost},
-		"overtaken on one of 2":     {delaying(), two, ErrOutOfOrder},
-		"bit in the stamp":          {at(5, flip(5)), one, ErrCorrupt},
-		"bit in the last byte":      {at(5, flip(255)), one, ErrCorrupt},
-		"short body":                {at(5, func(m message) []message { return []message{{body: m.body[:255]}} }), one, ErrCorrupt},
-		"a stranger's message":      {at(5, func(message) []message { return []message{{body: []byte("hi")}} }), one, ErrCorrupt},
-		"a group that is dealt out": {&broker{}, Options{Consumers: 2, Groups: 3}, ErrSplitGroup},
-		"overtaken in its group":    {delaying(), Options{Groups: 2}, ErrLost},
-		"patterns not evaluated":    {&broker{}, Options{Destination: "/topic/a", Patterns: 2}, ErrWrongSubscriber},
-		"selector not evaluated":    {&broker{ignoreSelectors: true}, Options{Destination: "/topic/a", Consumers: 2, Selectors: true}, ErrWrongSubscriber},
+		"gap":                    {at(5, drop), one, ErrLost},
+		"repeat":                 {at(5, repeat), one, ErrDuplicated},
+		"repeat of the last":     {at(19, repeat), one, ErrDuplicated},
+		"repeat to another":      {at(19, repeat), two, ErrDuplicated},
+		"overtaken":              {delaying(), one, ErrLost},
+		"overtaken on one of 2":  {delaying(), two, ErrOutOfOrder},
+		"bit in the stamp":       {at(5, flip(5)), one, ErrCorrupt},
+		"bit in the last byte":   {at(5, flip(255)), one, ErrCorrupt},
+		"short body":             {at(5, func(m message) []message { return []message{{body: m.body[:255]}} }), one, ErrCorrupt},
+		"a stranger's message":   {at(5, func(message) []message { return []message{{body: []byte("hi")}} }), one, ErrCorrupt},
+		"overtaken in its group": {delaying(), Options{Groups: 2}, ErrLost},
+		"patterns not evaluated": {&broker{}, Options{Destination: "/topic/a", Patterns: 2}, ErrWrongSubscriber},
+		"selector not evaluated": {&broker{ignoreSelectors: true}, Options{Destination: "/topic/a", Consumers: 2, Selectors: true}, ErrWrongSubscriber},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.options.Count = 20
@@ -197,6 +196,19 @@ func TestFaultFailsTheRun(t *testing.T) {
 				t.Errorf("got %v, want %v", err, c.want)
 			}
 		})
+	}
+}
+
+func TestAGroupMayNotChangeItsConsumer(t *testing.T) {
+	r := newRun(Options{Consumers: 2, Groups: 2}.withDefaults(), nil)
+	for sequence, c := range []struct {
+		consumer int
+		want     error
+	}{{0, nil}, {1, nil}, {0, nil}, {0, ErrSplitGroup}} {
+		message := &frame.Frame{Body: r.bodies.append(nil, stamp{sequence: int64(sequence)})}
+		if _, err := newConsumer(r, c.consumer, nil).take(message); !errors.Is(err, c.want) {
+			t.Errorf("message %d: got %v, want %v", sequence, err, c.want)
+		}
 	}
 }
 

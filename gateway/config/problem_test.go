@@ -58,7 +58,7 @@ var mistakes = []struct{ text, place, fix string }{
 	{"listeners: [{url: 'stomp://127.0.0.1', origins: ['*']}]", "1: listeners[0].origins", "only to ws://"},
 	{"listeners: [{url: 'ws://127.0.0.1', origins: [example.com]}]", "1: listeners[0].origins[0]", "a scheme and a host"},
 	{"listeners: [{url: 'ws://127.0.0.1', origins: 'http://a/b'}]", "1: listeners[0].origins", "no path"},
-	{"listeners: [{url: 'ws://127.0.0.1', dialect: clasic}]", "1: listeners[0].dialect", "classic"},
+	{"listeners: [{url: 'ws://127.0.0.1', dialect: classik}]", "1: listeners[0].dialect", "classic"},
 	{"listeners: [{url: 'ws://127.0.0.1', default_type: anycast}]", "1: listeners[0].default_type", "queue or topic"},
 	{`listeners: [{url: 'ws://127.0.0.1', server: "a\nb"}]`, "1: listeners[0].server", "one line"},
 	{"listeners: [{url: 'ws://127.0.0.1', queue_prefixes: a., topic_prefixes: a.}]", "1: listeners[0].topic_prefixes", "keep only one"},

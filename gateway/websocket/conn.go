@@ -70,7 +70,7 @@ func (c *Conn) decode(raw []byte) {
 		c.out.flushLast() // the answer to the peer's close frame, or to its mistake
 	} else if c.out.owesPong() {
 		// Reading must not wait for the peer to read.
-		go c.out.flush() //nolint:errcheck // the next write fails too
+		go c.out.flush() // the next write fails too
 	}
 }
 

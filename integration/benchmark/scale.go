@@ -137,7 +137,7 @@ func emptyQueues(ctx context.Context, conn *client.Conn, count int) error {
 		owed[strconv.Itoa(i)] = true
 		conn.Subscribe(strconv.Itoa(i), "/queue/bench.many."+strconv.Itoa(i), client.Header{Name: "ack", Value: "client-individual"})
 	}
-	go conn.Flush() //nolint:errcheck // the read fails too
+	go conn.Flush() // the read fails too
 	for len(owed) > 0 {
 		f, err := conn.ReadContext(ctx)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"time"
 
 	"jmsgate/gateway/websocket"
@@ -43,6 +42,9 @@ func (c *Conn) shakeHands(layers []Layer) bool {
 		outer := &recorder{Conn: c.socket}
 		inner, err := layer.Accept(outer)
 		if err != nil {
+			if !time.Now().Before(deadline) {
+				err = fmt.Errorf("not finished within %s", handshakeTimeout)
+			}
 			c.refuse(layer.Protocol, outer.greeting, err)
 			return false
 		}
@@ -56,9 +58,7 @@ func (c *Conn) refuse(layer Protocol, greeting []byte, cause error) {
 	if len(greeting) == 0 || c.isInterrupted() {
 		return
 	}
-	if errors.Is(cause, os.ErrDeadlineExceeded) {
-		cause = fmt.Errorf("not finished within %s", handshakeTimeout)
-	} else if errors.Is(cause, io.EOF) && layer == TLS {
+	if errors.Is(cause, io.EOF) && layer == TLS {
 		cause = errors.New("the client left; it may not trust the certificate")
 	}
 	if c.checkGreeting(layer, greeting); !c.misdirected {
