@@ -165,6 +165,18 @@ func (b *Broker) replayJournal(on *backend) error {
 // Limits are those that the broker runs with. A backend may have tighter ones.
 func (b *Broker) Limits() Limits { return b.limits }
 
+// UndeclaredSubscriptions names the durable subscriptions with no client id that no declaration names.
+func (b *Broker) UndeclaredSubscriptions() (names []string) {
+	b.subscriptions.mu.Lock()
+	defer b.subscriptions.mu.Unlock()
+	for key, sub := range b.subscriptions.named {
+		if key.durable && key.clientID == "" && !key.bound && !sub.declared {
+			names = append(names, key.name)
+		}
+	}
+	return names
+}
+
 // HasQueue reports whether a queue exists, as far as the gateway knows.
 func (b *Broker) HasQueue(name string) bool {
 	b.mu.RLock()

@@ -39,7 +39,7 @@ func (m *Message) Field(name string) selector.Value {
 		return m.Field("JMSPriority")
 	case "AMQTimestamp":
 		return m.Field("JMSTimestamp")
-	case "AMQExpiration":
+	case "AMQExpiration", "JMSExpiration":
 		return selector.Value{Kind: selector.Long, Bits: uint64(m.Expiration())}
 	case "AMQDurable":
 		if m.Persistent() {

@@ -154,12 +154,23 @@ func (q *queue) nextReserved(c *Consumer, line *heap[listing], now int64) *entry
 		q.expire(e)
 	case g.consumer() != c && !c.wants(e):
 		q.offer(e)
-		q.groups.moved = true
+		q.disband(g)
 	default:
 		return e
 	}
 	q.list(g)
 	return nil
+}
+
+// disband returns a group's waiting messages to the lanes.
+func (q *queue) disband(g *group) {
+	waiting := g.waiting
+	g.waiting, q.groups.moved = nil, true
+	for _, slot := range waiting {
+		if slot.value.state == reserved && slot.value.group == g {
+			q.offer(slot.value)
+		}
+	}
 }
 
 // holdGroupBack is for a message that starts to rest.

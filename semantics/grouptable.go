@@ -1,9 +1,6 @@
 package semantics
 
-import (
-	"hash/maphash"
-	"slices"
-)
+import "hash/maphash"
 
 var groupSeed = maphash.MakeSeed()
 
@@ -64,11 +61,7 @@ func (q *queue) forgetGroups() {
 		if q.ended != nil {
 			break
 		}
-		for _, slot := range slices.Clone(g.waiting) {
-			if slot.value.state == reserved && slot.value.group == g {
-				q.offer(slot.value)
-			}
-		}
+		q.disband(g)
 		if g.listed = false; g.out > 0 {
 			if gs.byKey == nil {
 				gs.byKey = map[uint64]*group{}

@@ -3,6 +3,7 @@ package embedded
 import (
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -16,11 +17,12 @@ type space struct {
 	log     *slog.Logger
 	ballast *ballast
 
-	measured bool
-	known    bool // the file system says how much is free
-	free     uint64
-	full     bool
-	repeats  throttle
+	measured   bool
+	measuredAt time.Time
+	known      bool // the file system says how much is free
+	free       uint64
+	full       bool
+	repeats    throttle
 }
 
 func newSpace(disk vfs.FS, dir string, sizes sizes, log *slog.Logger) *space {
@@ -29,14 +31,18 @@ func newSpace(disk vfs.FS, dir string, sizes sizes, log *slog.Logger) *space {
 	return s
 }
 
-// forget makes the next take ask the disk, which other programs fill too.
-func (s *space) forget() { s.measured = false }
+// forget makes the next take ask the disk, which other programs fill too. With
+// much room, a recent answer will do.
+func (s *space) forget() {
+	const ample, recent = 1 << 30, 50 * time.Millisecond
+	s.measured = s.free > s.sizes.floor()+ample && time.Since(s.measuredAt) < recent
+}
 
 // measure rebuilds the ballast if there is room, and otherwise counts what it
 // lacks as taken.
 func (s *space) measure() {
 	usage, err := s.disk.GetDiskUsage(s.dir)
-	s.measured, s.known = true, err == nil
+	s.measured, s.measuredAt, s.known = true, time.Now(), err == nil
 	if !s.known {
 		return
 	}

@@ -102,7 +102,9 @@ func (r Reader) part(text string, stated semantics.Kind) (p part, err error) {
 	}
 	p = part{prefix: prefix, typed: found || stated != 0}
 	name, kind := text[len(prefix.text):], cmp.Or(prefix.kind, stated, r.DefaultKind)
-	if prefix.exchange {
+	if prefix.exchange && strings.HasPrefix(name, "/") {
+		return p, fmt.Errorf("destination %.80q names no exchange; for a queue write /queue/NAME", text)
+	} else if prefix.exchange {
 		name, p.exchangeName = exchangeTopic(name)
 	}
 	if prefix.escaped || r.EscapesSlash {

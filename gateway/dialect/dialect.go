@@ -41,6 +41,8 @@ type Dialect struct {
 	LengthMeansBytes bool
 	// AlwaysSendsLength gives text a content-length too; SendsLengthFrom11, only from STOMP 1.1 on.
 	AlwaysSendsLength, SendsLengthFrom11 bool
+	// ReturnsHeader, if set, tells on a redelivery how many came before.
+	ReturnsHeader string
 	// MillisPerTimestamp is the unit of the timestamp header.
 	MillisPerTimestamp int64
 	// DelayUsesUpTTL makes a time to live count from the send under AMQ_SCHEDULED_ headers too.
@@ -78,7 +80,7 @@ func Named(name string) (Dialect, bool) {
 	case "rabbitmq":
 		d.Likeness, d.ReplyQueuePrefix, d.MillisPerTimestamp, d.Prefetch = "RabbitMQ", "/reply-queue/", 1000, Unlimited
 		d.ImplicitReplies, d.EscapesSlash, d.ConfirmsLostReplies, d.AlwaysSendsLength, d.DeletesUnlessTold = true, true, true, true, true
-		d.ClampsPriority = true
+		d.ClampsPriority, d.ReturnsHeader = true, "x-delivery-count"
 	default:
 		return Dialect{}, false
 	}

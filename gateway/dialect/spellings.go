@@ -28,6 +28,7 @@ const (
 	CorrelationID
 	ReplyTo
 	MessageType
+	GroupID
 	ExpiresAt
 	ExpiresAfter
 	DeliverAt
@@ -101,9 +102,12 @@ var OnSend = withQueueArguments(Spellings{
 	"persistent":       {Role: Persistent},
 	"priority":         {Role: Priority},
 	"timestamp":        {Role: Timestamp},
-	"correlation-id":   {Role: CorrelationID},
+	"correlation-id":   {Role: CorrelationID, precedence: 1},
+	"JMSCorrelationID": {Role: CorrelationID},
 	"reply-to":         {Role: ReplyTo},
-	"type":             {Role: MessageType},
+	"type":             {Role: MessageType, precedence: 1},
+	"JMSType":          {Role: MessageType},
+	"_AMQ_GROUP_ID":    {Role: GroupID, passedOn: true},
 
 	"expires":       {Role: ExpiresAt},
 	"expiration":    {Role: ExpiresAfter, precedence: 1},

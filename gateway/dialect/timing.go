@@ -7,6 +7,9 @@ import (
 	"jmsgate/semantics"
 )
 
+// readyConsumerMillis stands for RabbitMQ's time to live of 0: long enough for a consumer that is ready.
+const readyConsumerMillis = 250
+
 // ReadTiming gives a draft the times, the repeats and the duplicate id that headers ask for.
 // Of two expiries the earlier counts, and an absolute delay beats a relative one.
 func (d *Dialect) ReadTiming(draft *semantics.Draft, hs *Headers, now int64) error {
@@ -34,6 +37,8 @@ func (d *Dialect) ReadTiming(draft *semantics.Draft, hs *Headers, now int64) err
 	expireBy(draft, numbers[ExpiresAt])
 	if after := numbers[ExpiresAfter]; after > 0 {
 		expireBy(draft, now+after)
+	} else if hs[ExpiresAfter].Present() {
+		expireBy(draft, now+readyConsumerMillis)
 	}
 	if id := hs[DedupeID]; id.Present() {
 		draft.DedupeID = id.Value

@@ -49,6 +49,9 @@ func (r *renderer) appendHeaders(out []byte, in style, event *semantics.Event, m
 		out = append(out, "redelivered:false\nJMSXDeliveryCount:1\n"...)
 	} else {
 		out = frame.AppendIntHeader(append(out, "redelivered:true\n"...), "JMSXDeliveryCount", int64(event.Count))
+		if name := in.dialect.ReturnsHeader; name != "" {
+			out = frame.AppendIntHeader(out, name, int64(event.Count)-1)
+		}
 	}
 	if !m.Shared() || sub.echo != nil {
 		return r.appendMessageHeaders(out, in, sub.echo, m, body)

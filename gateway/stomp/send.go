@@ -96,6 +96,9 @@ func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.H
 		}
 	}
 	d.Body, d.Properties = f.Body, appendProperties(d.Properties, c.sender.others)
+	if group := hs[dialect.GroupID]; group.Present() && f.Get(semantics.PropertyGroupID) == nil {
+		d.Properties = append(d.Properties, textProperty([]byte(semantics.PropertyGroupID), group.Value))
+	}
 	if err := readBodyKind(d, hs, c.dialect); err != nil {
 		return err
 	}
