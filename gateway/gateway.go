@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"jmsgate/gateway/amqp"
+	"jmsgate/gateway/bridge"
 	"jmsgate/gateway/config"
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp"
@@ -36,6 +37,7 @@ type Gateway struct {
 	backends    backends
 	broker      *semantics.Broker
 	stomp, amqp frontEnd
+	bridges     *bridge.Set
 	log         *slog.Logger
 
 	serving sync.WaitGroup
@@ -63,6 +65,7 @@ func Start(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 	}
 	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, Authenticate: authenticate, Log: log})
 	g.amqp = amqp.NewServer(g.broker, amqp.Options{Version: Version, Authenticate: authenticate, Log: log})
+	g.bridges = bridge.Start(g.broker, cfg.Bridges, log)
 	g.close = sync.OnceValue(func() error { return g.stop(drainTimeout) })
 	for _, l := range listeners {
 		g.serving.Go(func() { g.serve(l) })
@@ -134,6 +137,7 @@ func (g *Gateway) stop(patience time.Duration) error {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
+		g.serving.Go(g.bridges.Close)
 		g.serving.Go(g.stomp.Shutdown)
 		g.serving.Go(g.amqp.Shutdown)
 		g.serving.Wait()

@@ -90,6 +90,9 @@ func summaryOf(cfg *config.Config) table {
 				optional(", subscriptions expire after %s", p.SubscriptionExpiry)+optional(", dead_letter_expired %t", p.DeadLetterExpired)+
 				optional(", backend %s", rule.Backend)+optional(", native name %s", rule.NativeName)+optional(", start %s", rule.Start.String()))
 	}
+	for _, b := range cfg.Bridges {
+		t.add("bridge", "%s: from %s to %s%s", b.Name, b.From, b.To, optional(", selector %q", b.Selector))
+	}
 	t.add("max_message_size", "%s", config.FormatSize(int64(cfg.Limits.MaxMessageSize)))
 	t.add("memory", "%s", config.FormatSize(cfg.Limits.Memory))
 	t.add("max_subscriptions", "%d", cfg.Limits.MaxSubscriptions)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 
+	"jmsgate/gateway/bridge"
 	"jmsgate/semantics"
 )
 
@@ -28,6 +29,7 @@ type Config struct {
 	// AutoCreate makes a destination on first use, declared or not.
 	AutoCreate bool
 	Rules      []Rule
+	Bridges    []bridge.Spec
 	Limits     semantics.Limits
 	// Users may log in. With none, any login is accepted.
 	Users []User
@@ -99,10 +101,10 @@ func parseWith(file string, content []byte, read func(*Config, value)) (*Config,
 var topKeys = keys{
 	known: []string{
 		"listeners", "backends", "default_backend", "declare", "auto_create", "destinations",
-		"users", "allow_anonymous", "limits",
+		"bridges", "users", "allow_anonymous", "limits",
 	},
 	secret:  []string{"users"},
-	missing: []string{"bridges", "fleet"},
+	missing: []string{"fleet"},
 }
 
 // read takes each key after those that it depends on, whatever the order in the file.
@@ -116,5 +118,6 @@ func (c *Config) read(root value) {
 	top.with("declare", c.readDeclarations)
 	set(top, "auto_create", &c.AutoCreate, parseBool)
 	top.with("destinations", c.readRules)
+	top.with("bridges", c.readBridges)
 	top.with("limits", c.readLimits)
 }

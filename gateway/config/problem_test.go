@@ -34,7 +34,7 @@ var mistakes = []struct{ text, place, fix string }{
 	{"limits: {colour: red}", "1: limits.colour: unknown key", "use one of: max_message_size, memory"},
 	{`"a\nb": 1`, `1: "a\nb": unknown key`, "use one of"},
 	{"auto_create: true\nauto_create: false", "2: auto_create", "already on line 1"},
-	{"bridges: []", "1: bridges", "not supported in this release"},
+	{"fleet: []", "1: fleet", "not supported in this release"},
 	{rule("alert_backlog: 5"), "2: destinations[0].alert_backlog", "not supported in this release"},
 	{rule("max_backlog: 0"), "2: destinations[0].max_backlog", "from 1 to"},
 	{rule("default_ttl: 5"), "2: destinations[0].default_ttl", "with a unit"},

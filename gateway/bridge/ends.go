@@ -1,0 +1,52 @@
+package bridge
+
+import (
+	"context"
+
+	"jmsgate/semantics"
+)
+
+// A batch ends with the message that takes it to one of these.
+const (
+	batchMessages = 4096
+	batchBytes    = 2 << 20
+)
+
+type closer interface{ close() }
+
+// taken is a message that its source has yet to hear about.
+type taken struct {
+	message *semantics.Message
+	// tag or else handle is what the source knows it by.
+	tag    uint64
+	handle any
+	// kept leaves it unacknowledged, and skipped acknowledges it though it does not cross.
+	kept, skipped bool
+}
+
+// source gives messages. Closing it returns those that are not acknowledged.
+type source interface {
+	closer
+	// take waits for the next batch, and appends it.
+	take(ctx context.Context, batch []taken) ([]taken, error)
+	// settle acknowledges those that are not kept.
+	settle(ctx context.Context, batch []taken) error
+}
+
+// parcel is a message as it goes to the target.
+type parcel struct {
+	to    semantics.Destination
+	draft semantics.Draft
+	// index is that of the message in its batch.
+	index int
+	// refusal says why it can never cross.
+	refusal error
+}
+
+// target takes messages, in order.
+type target interface {
+	closer
+	// put reports, also with an error, how many of the first parcels are done with: confirmed,
+	// or given a refusal. After any error but ErrFull, the target is of no more use.
+	put(ctx context.Context, parcels []parcel) (done int, err error)
+}

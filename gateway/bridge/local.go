@@ -1,0 +1,149 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+
+	"jmsgate/semantics"
+)
+
+// local is a bridge's session with this gateway: its source, its target or both. Its
+// sends gather in one transaction with the acknowledgements that follow them, so within
+// one atomic backend a message moves exactly once.
+type local struct {
+	session  *semantics.Session
+	failed   chan struct{}
+	consumer *semantics.Consumer
+	tx       *semantics.Transaction
+}
+
+func connectLocal(broker *semantics.Broker) (_ *local, err error) {
+	l := &local{failed: make(chan struct{})}
+	if l.session, err = broker.Connect(semantics.Client{Interrupt: func() { close(l.failed) }}); err != nil {
+		return nil, err
+	}
+	if l.tx, err = l.session.Begin(); err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *local) subscribe(spec Spec, selector string) (err error) {
+	asked := semantics.ConsumerSpec{
+		From: spec.From.Destination, Selector: selector, Mode: semantics.IndividualAck,
+		Prefetch: 2 * batchMessages, PrefetchBytes: 4 * batchBytes,
+	}
+	if asked.From.Kind == semantics.Topic {
+		asked.Subscription, asked.Durable, asked.Shared, asked.Selector = spec.subscriptionName(), true, true, spec.Selector
+	}
+	l.consumer, err = l.session.Subscribe(asked)
+	l.session.Flush()
+	return err
+}
+
+// await waits until the outbox may have something new.
+func (l *local) await(ctx context.Context) error {
+	select {
+	case <-l.session.Outbox().Ready():
+		return nil
+	case <-l.failed:
+		return l.session.Outbox().Failure()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (l *local) take(ctx context.Context, batch []taken) ([]taken, error) {
+	for outbox := l.session.Outbox(); ; {
+		events, _ := outbox.Take()
+		for i := range events {
+			if m, ok := events[i].Message(); ok {
+				batch = append(batch, taken{message: m, tag: events[i].Tag})
+			}
+		}
+		if outbox.Sent(events); len(batch) > 0 {
+			return batch, outbox.Failure()
+		}
+		if err := l.await(ctx); err != nil {
+			return batch, err
+		}
+	}
+}
+
+func (l *local) put(_ context.Context, parcels []parcel) (done int, err error) {
+	for ; done < len(parcels); done++ {
+		p := &parcels[done]
+		switch err := l.session.Send(p.to, &p.draft, l.tx); {
+		case isForGood(err):
+			p.refusal = err
+		case errors.Is(err, semantics.ErrFull) && done == 0:
+			return l.putAlone(p)
+		case errors.Is(err, semantics.ErrFull):
+			return done, nil
+		case err != nil:
+			return 0, err
+		}
+	}
+	return done, nil
+}
+
+// putAlone is for a message that may be too large for any transaction. Nothing is flushed
+// before the commit that follows, so it still shares a batch with its acknowledgement.
+func (l *local) putAlone(p *parcel) (done int, err error) {
+	if err := l.commit(false); err != nil {
+		return 0, err
+	}
+	if err := l.session.Send(p.to, &p.draft, nil); err != nil {
+		return 0, err
+	}
+	return 1, nil
+}
+
+func isForGood(err error) bool {
+	return err != nil && !errors.Is(err, semantics.ErrUnavailable) && !errors.Is(err, semantics.ErrFull)
+}
+
+// settle does not wait: the session stores nothing after a batch that has failed.
+func (l *local) settle(_ context.Context, batch []taken) error {
+	for i := range batch {
+		if batch[i].kept {
+			continue
+		}
+		// A transaction that is full still has the answer.
+		if err := l.session.Answer(l.consumer, batch[i].tag, semantics.Accepted, l.tx); err != nil && !errors.Is(err, semantics.ErrFull) {
+			return err
+		}
+	}
+	return l.commit(false)
+}
+
+func (l *local) commit(confirmed bool) (err error) {
+	if err := l.session.CommitInOrder(l.tx); err != nil {
+		return err
+	}
+	if confirmed {
+		l.session.Confirm(nil)
+	}
+	l.session.Flush()
+	l.tx, err = l.session.Begin()
+	return err
+}
+
+// confirm stores what was put, and waits. It is for a session that has no consumer.
+func (l *local) confirm(ctx context.Context) error {
+	err := l.commit(true)
+	for err == nil {
+		if receipts, _ := l.session.Outbox().Take(); len(receipts) > 0 {
+			return nil
+		}
+		err = l.await(ctx)
+	}
+	return err
+}
+
+// close blames no message: a bridge's failure is never that of the one it held.
+func (l *local) close() {
+	l.session.Outbox().Abandon()
+	l.session.Close(semantics.Ending{Err: semantics.ErrShutdown})
+}
