@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -37,8 +38,13 @@ func standAlone(t *testing.T, idleTimeout time.Duration) (dial func() net.Conn, 
 	s := server.NewServer(broker, server.Options{IdleTimeout: idleTimeout, Log: slog.New(slog.NewTextHandler(&log, nil))})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
-	go s.Serve(listener, dialect.Default())
-	t.Cleanup(func() { s.Shutdown(); broker.Close(); store.Close() })
+	served := make(chan error, 1)
+	go func() { served <- s.Serve(listener, dialect.Default()) }()
+	t.Cleanup(func() {
+		s.Shutdown()
+		broker.Close()
+		check(t, errors.Join(<-served, store.Close()))
+	})
 	return func() net.Conn {
 			socket, err := net.Dial("tcp", listener.Addr().String())
 			check(t, err)
