@@ -20,6 +20,8 @@ var artemisDiffers = map[string]string{
 	"durableKindsShareTheirNames":            "it does not refuse the other kind",
 	"unsubscribeIsRefusedWhile":              "it does not refuse when the consumer is on another connection",
 	"endsWithDeleteOrItsConnection":          "it accepts a send to a temporary destination that has ended",
+	"topicTakesNoDurableSubscription":        "it accepts it, which the specification allows",
+	"reachesTheEndAtAnyPrefetch":             "under load, its browse sometimes ends early",
 	"othersCannotConsumeItByItsName":         "it accepts the consumer",
 	"selectsOnIdsThatAreNotStringsOnTheWire": "it does not match the id as Qpid JMS spells it",
 

@@ -56,8 +56,8 @@ func tryBean(t *testing.T, g *rig.Gateway, example string) {
 	client.Send("/topic/orders.placed", "socks")
 	startWildFly(t, example)
 	invoices.Expect("invoice for socks")
-	client.Send("/topic/orders.placed", "bicycle")
-	invoices.Expect("invoice for bicycle")
+	client.Send("/topic/orders.placed", "not text", "content-type:application/octet-stream")
+	client.Subscribe("/queue/orders.unbilled").Expect("not text")
 }
 
 func startWildFly(t *testing.T, example string) {

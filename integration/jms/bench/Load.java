@@ -3,10 +3,10 @@ import java.time.Duration;
 import org.apache.qpid.jms.JmsConnectionFactory;
 
 /**
- * Puts a load on an AMQP server: java Load URL SERVER_PID async|transacted MILLISECONDS...
+ * Puts a load on an AMQP server: java Load URL SERVER_PID WORKLOAD:MILLISECONDS...
  *
- * <p>It makes a run of each length, and prints a line for each: the messages delivered, then in
- * nanoseconds the time they took, the server's CPU time and its own.
+ * <p>A workload is async or transacted. It makes these runs, and prints a line for each:
+ * the messages delivered, then in nanoseconds the time they took, the server's CPU time and its own.
  */
 public final class Load {
     private Load() {}
@@ -14,10 +14,11 @@ public final class Load {
     public static void main(String[] args) throws Exception {
         ConnectionFactory factory = new JmsConnectionFactory(args[0]);
         ProcessHandle server = ProcessHandle.of(Long.parseLong(args[1])).orElseThrow();
-        for (int i = 3; i < args.length; i++) {
-            try (Run run = new Run(factory, "bench." + args[2] + "." + i, args[2].equals("transacted"))) {
+        for (int i = 2; i < args.length; i++) {
+            String[] plan = args[i].split(":");
+            try (Run run = new Run(factory, "bench." + i, plan[0].equals("transacted"))) {
                 long serverBefore = cpuTime(server), clientBefore = cpuTime(ProcessHandle.current()), start = System.nanoTime();
-                long messages = run.deliverFor(Duration.ofMillis(Long.parseLong(args[i])));
+                long messages = run.deliverFor(Duration.ofMillis(Long.parseLong(plan[1])));
                 System.out.printf("%d %d %d %d%n", messages, System.nanoTime() - start,
                     cpuTime(server) - serverBefore, cpuTime(ProcessHandle.current()) - clientBefore);
             }

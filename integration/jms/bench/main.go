@@ -24,8 +24,8 @@ import (
 
 var (
 	only     = flag.String("servers", "jmsgate,artemis,classic", "the servers to measure")
-	warmUp   = flag.Duration("warm-up", 12*time.Second, "the length of a first run that is not counted")
-	duration = flag.Duration("duration", 4*time.Second, "the length of a run")
+	warmUp   = flag.Duration("warm-up", 18*time.Second, "the length of each workload's first run, which is not counted")
+	duration = flag.Duration("duration", 3*time.Second, "the length of a run")
 	runs     = flag.Int("runs", 3, "the runs of each workload; the one with the median rate is shown")
 	options  = flag.String("options", "", "Qpid's URL options, for every server, such as jms.forceAsyncAcks=true")
 	profile  = flag.String("profile", "", "write jmsgate's CPU profile to this file")

@@ -41,35 +41,50 @@ func measureServer(ctx context.Context, server peer.Broker, classPath string) (_
 		return column{}, err
 	}
 	defer func() { err = errors.Join(err, node.Stop()) }()
+	log.Printf("measuring %s", server.Name)
+	samples, err := load(ctx, node, classPath)
+	if err != nil {
+		return column{}, err
+	}
 	c := column{server: server.Name, details: node.Details, samples: map[workload][]sample{}}
-	for _, w := range workloads {
-		log.Printf("%s: %s", server.Name, w.title)
-		if c.samples[w], err = measure(ctx, node, w, classPath); err != nil {
-			return column{}, fmt.Errorf("%s: %w", w.title, err)
-		}
+	for i, s := range samples[len(workloads):] {
+		w := workloads[i%len(workloads)]
+		c.samples[w] = append(c.samples[w], s)
+		slices.SortFunc(c.samples[w], func(a, b sample) int { return cmp.Compare(a.rate(), b.rate()) })
 	}
 	return c, nil
 }
 
-// measure starts a new JVM, so that each server meets the same client.
-func measure(ctx context.Context, node *peer.Node, w workload, classPath string) (samples []sample, err error) {
-	ctx, cancel := context.WithTimeout(ctx, *warmUp+time.Duration(*runs)**duration+2*time.Minute)
-	defer cancel()
+// load runs the workloads in turn: once to warm up, and then once for each run.
+// It starts a new JVM, so that each server meets the same client.
+func load(ctx context.Context, node *peer.Node, classPath string) ([]sample, error) {
 	// A receive that times out would otherwise ask the server, and wait for its answer.
 	url := node.URL(peer.AMQP) + "?" + strings.TrimSuffix("jms.receiveLocalOnly=true&"+*options, "&")
-	args := []string{"-Xms1G", "-Xmx1G", "-XX:+UseParallelGC", "-cp", classPath, "Load", url, fmt.Sprint(node.PID()), w.name, fmt.Sprint(warmUp.Milliseconds())}
-	java := exec.CommandContext(ctx, "java", append(args, slices.Repeat([]string{fmt.Sprint(duration.Milliseconds())}, *runs)...)...)
+	args := []string{"-Xms1G", "-Xmx1G", "-XX:+UseParallelGC", "-cp", classPath, "Load", url, fmt.Sprint(node.PID())}
+	limit := 3 * time.Minute
+	for _, length := range append([]time.Duration{*warmUp}, slices.Repeat([]time.Duration{*duration}, *runs)...) {
+		for _, w := range workloads {
+			args, limit = append(args, fmt.Sprint(w.name, ":", length.Milliseconds())), limit+length
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	java := exec.CommandContext(ctx, "java", args...)
 	java.Stderr = os.Stderr
 	output, err := java.Output()
 	if err != nil {
 		return nil, err
 	}
-	for line := range strings.Lines(string(output)) {
+	return parseSamples(string(output))
+}
+
+func parseSamples(output string) (samples []sample, err error) {
+	for line := range strings.Lines(output) {
 		var s sample
 		if _, err := fmt.Sscan(line, &s.messages, &s.elapsed, &s.serverCPU, &s.clientCPU); err != nil {
 			return nil, fmt.Errorf("the client printed %q: %w", line, err)
 		}
 		samples = append(samples, s)
 	}
-	return slices.SortedFunc(slices.Values(samples[1:]), func(a, b sample) int { return cmp.Compare(a.rate(), b.rate()) }), nil
+	return samples, nil
 }

@@ -21,7 +21,7 @@ const (
 func report(columns []column) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Qpid JMS %s, 4 producers and 4 consumers, persistent messages of 256 bytes. "+
-		"The median of %d runs of %v after a warm-up of %v, on %d cores that client and server share.",
+		"The median of %d runs of %v after a warm-up of %v for each workload, on %d cores that client and server share.",
 		qpid.Jakarta.Version, *runs, *duration, *warmUp, runtime.NumCPU())
 	if *options != "" {
 		fmt.Fprintf(&text, " Options: `%s`.", *options)

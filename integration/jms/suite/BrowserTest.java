@@ -50,6 +50,14 @@ class BrowserTest extends Case {
     }
 
     @Test
+    void skipsWhatItsConnectionHasJustConsumed() throws JMSException {
+        for (String number : numbers(5)) {
+            roundTrip(message(number), Message.class);
+            assertEquals(List.of(), texts(session.createBrowser(queue)));
+        }
+    }
+
+    @Test
     void openBrowserHoldsNothingBack() throws JMSException {
         send(queue, "a", "b");
         assertNotNull(session.createBrowser(queue).getEnumeration().nextElement());

@@ -105,16 +105,15 @@ class DeadLetterTest extends Case {
     void prefetchIsNotCountedWhenAListenerClosesItsConsumer(int prefetch) throws Exception {
         send(queue, numbers(5));
         BlockingQueue<Message> calls = new LinkedBlockingQueue<>();
+        Connection own = connect("jms.prefetchPolicy.all=" + prefetch);
         for (String number : numbers(5)) {
-            try (Session own = connect("jms.prefetchPolicy.all=" + prefetch).createSession()) {
-                MessageConsumer consumer = own.createConsumer(queue);
-                consumer.setMessageListener(listener(message -> {
-                    consumer.close();
-                    calls.add(message);
-                }));
-                Message got = next(calls);
-                assertEquals(List.of(number, 1), List.of(got.getBody(String.class), got.getIntProperty("JMSXDeliveryCount")));
-            }
+            MessageConsumer consumer = own.createSession().createConsumer(queue);
+            consumer.setMessageListener(listener(message -> {
+                consumer.close();
+                calls.add(message);
+            }));
+            Message got = next(calls);
+            assertEquals(List.of(number, 1), List.of(got.getBody(String.class), got.getIntProperty("JMSXDeliveryCount")));
         }
     }
 
@@ -164,7 +163,7 @@ class DeadLetterTest extends Case {
         expectDelivery(consumer, "b", 1);
     }
 
-    /** Spring's listener container reads like this: a drain is not always followed by a release of the prefetch. */
+    /** A timed-out receive drains the link, as a consumer does before it releases its prefetch. */
     @Test
     void listenerIsCountedAfterATimedOutReceive() throws JMSException {
         MessageConsumer consumer = consumer(queue);

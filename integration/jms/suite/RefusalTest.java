@@ -67,6 +67,8 @@ class RefusalTest extends Case {
         send(queue, "a", "b");
         producer.send(queue, message("c"), DeliveryMode.NON_PERSISTENT, 4, 0);
         assertInstanceOf(ResourceAllocationException.class, next(failures));
+        MessageProducer waiting = connect("jms.forceSyncSend=true").createSession().createProducer(queue);
+        assertThrows(ResourceAllocationException.class, () -> waiting.send(message("c"), DeliveryMode.NON_PERSISTENT, 4, 0));
     }
 
     @Test

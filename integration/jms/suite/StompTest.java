@@ -73,6 +73,19 @@ class StompTest extends Case {
     }
 
     @Test
+    void timesFromStompAreKept() throws Exception {
+        long due = System.currentTimeMillis() + 500, expiry = due + 3_600_000;
+        Message got = overToJms(Message.class, "a", "delivery-time:" + due, "expires:" + expiry, "persistent:false");
+        assertEquals(List.of(due, expiry, DeliveryMode.NON_PERSISTENT), List.of(got.getJMSDeliveryTime(), got.getJMSExpiration(), got.getJMSDeliveryMode()));
+    }
+
+    @Test
+    void headerThatIsNoJavaNameCanBeRead() throws Exception {
+        stomp.send(queueName, "a", "order-kind:rush");
+        assertEquals("rush", receive(consumer(queue, "jms.validatePropertyNames=false")).getStringProperty("order-kind"));
+    }
+
+    @Test
     void bytesFromStompAreABytesMessage() throws Exception {
         assertArrayEquals(new byte[] {'a', 0, 'b'}, overToJms(BytesMessage.class, "a\0b", "content-length:3").getBody(byte[].class));
     }

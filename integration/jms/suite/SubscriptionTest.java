@@ -191,6 +191,20 @@ class SubscriptionTest extends Case {
     }
 
     @Test
+    void noLocalDropsTransactedAndDelayedSends() throws JMSException {
+        MessageConsumer consumer = named.createConsumer(topic, null, true);
+        Session transacted = identified.createSession(Session.SESSION_TRANSACTED);
+        MessageProducer local = transacted.createProducer(topic);
+        local.send(message("local"));
+        local.setDeliveryDelay(300);
+        local.send(message("local and delayed"));
+        transacted.commit();
+        producer.setDeliveryDelay(1000);
+        producer.send(topic, message("foreign"));
+        expectOnly(consumer, topic, "foreign");
+    }
+
+    @Test
     void durableNoLocalDropsSendsOfItsClientId() throws JMSException {
         named.createDurableConsumer(topic, "s", null, true).close();
         send(named, topic, "local");

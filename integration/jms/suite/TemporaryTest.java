@@ -106,6 +106,23 @@ class TemporaryTest extends Case {
     }
 
     @Test
+    void topicTakesNoDurableSubscription() throws JMSException {
+        TemporaryTopic temporary = session.createTemporaryTopic();
+        assertThrows(JMSException.class, () -> session.createSharedDurableConsumer(temporary, name));
+    }
+
+    @Test
+    void replyToARequesterThatHasLeftDoesNotFailTheCommit() throws JMSException {
+        Connection requester = connect();
+        Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
+        send(transacted, passOn(requester.createSession().createTemporaryQueue()), "reply");
+        send(transacted, queue, "kept");
+        requester.close();
+        transacted.commit();
+        expectQueued(queue, "kept");
+    }
+
+    @Test
     void topicFansOutAndShares() throws JMSException {
         TemporaryTopic temporary = session.createTemporaryTopic();
         List<MessageConsumer> subscribers = List.of(session.createConsumer(temporary), session.createSharedConsumer(temporary, name));

@@ -52,6 +52,18 @@ class TimeTest extends Case {
     }
 
     @Test
+    void expiresBetweenDeliveries() throws Exception {
+        Session transacted = connect(NO_LOCAL_EXPIRY).createSession(Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = transacted.createConsumer(queue);
+        expectOnly(consumer, queue);
+        transacted.commit();
+        sendTimed(session, queue, "brief", 0, 5000);
+        waitUntilAfter(expect(consumer, "brief").getJMSExpiration());
+        transacted.rollback();
+        expectOnly(consumer, queue);
+    }
+
+    @Test
     void delayedMessageIsNeverEarly() throws JMSException {
         for (Destination destination : List.of(queue, topic)) {
             MessageConsumer consumer = session.createConsumer(destination);

@@ -7,7 +7,6 @@ import jakarta.ejb.TransactionAttributeType;
 import jakarta.inject.Inject;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 
@@ -33,8 +32,10 @@ public class Billing implements MessageListener {
                 // An order that comes again after a crash gets no second invoice.
                 .setProperty("_AMQ_DUPL_ID", order.getJMSMessageID())
                 .send(context.createQueue("orders.invoices"), "invoice for " + order.getBody(String.class));
-        } catch (JMSException e) {
-            throw new JMSRuntimeException(e.getMessage(), e.getErrorCode(), e);
+        } catch (JMSException | RuntimeException e) {
+            // The adapter acknowledges the order even if this method throws.
+            System.getLogger(Billing.class.getName()).log(System.Logger.Level.WARNING, "cannot bill an order", e);
+            context.createProducer().send(context.createQueue("orders.unbilled"), order);
         }
     }
 }
