@@ -15,27 +15,41 @@ import (
 // tuneGarbageCollector makes the collector work harder as the heap nears the
 // configured memory, and less while it is small. An operator's GOMEMLIMIT and GOGC win.
 func tuneGarbageCollector(cfg *config.Config) {
-	const besideMessages = 64 << 20
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(cfg.Limits.Memory + besideMessages)
+		afterEachCollection(func() { setMemoryLimit(cfg.Limits.Memory) })
 	}
 	if os.Getenv("GOGC") == "" {
-		keepHeapFloor(min(heapFloor, cfg.Limits.Memory/4))
+		afterEachCollection(func() { keepHeapFloor(min(heapFloor, cfg.Limits.Memory/4)) })
 	}
+}
+
+// afterEachCollection also tunes at once.
+func afterEachCollection(tune func()) {
+	tune()
+	runtime.AddCleanup(new(*byte), afterEachCollection, tune)
+}
+
+// setMemoryLimit leaves room for connections, which take about twice their stacks.
+// Without it, thousands of them would keep the collector running all the time.
+func setMemoryLimit(forMessages int64) {
+	const besideMessages = 64 << 20
+	debug.SetMemoryLimit(forMessages + max(besideMessages, 2*metric("/memory/classes/heap/stacks:bytes")))
 }
 
 // heapFloor is how large the heap may get before it is collected. Messages that pass
 // straight through leave little alive, and would cause dozens of collections a second.
 const heapFloor = 48 << 20
 
-// keepHeapFloor sets the collector's percentage anew after each collection.
 func keepHeapFloor(floor int64) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := 100*floor/max(1, int64(live[0].Value.Uint64())) - 100
+	percent := 100*floor/max(1, metric("/gc/heap/live:bytes")) - 100
 	// A percentage may outlast a sudden growth of the heap by a collection, so it is kept modest.
 	debug.SetGCPercent(int(min(max(100, percent), 300)))
-	runtime.AddCleanup(new(*byte), keepHeapFloor, floor)
+}
+
+func metric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }
 
 // withCPUProfile runs work, and profiles it if path is not empty.
