@@ -11,6 +11,9 @@ import (
 // connection has been handled.
 const clientIDWait = closingWriteWait + 250*time.Millisecond
 
+// busyHolderWait covers one whose DISCONNECT waits behind frames that need the backend.
+const busyHolderWait = 30 * time.Second
+
 // clients gives each client id to one session at a time (§6.1.2), or to several that all share it.
 type clients struct {
 	mu      sync.Mutex
@@ -24,16 +27,17 @@ func (c *clients) hold(s *Session) error {
 	if err := checkName("client id", s.clientID); err != nil {
 		return err
 	}
-	patience := time.After(clientIDWait)
-	for {
+	for start := time.Now(); ; {
 		holder := c.tryHold(s)
 		if holder == nil {
 			return nil
 		}
 		select {
 		case <-holder.closed:
-		case <-patience:
-			return errorOf(ErrInUse, "client id %q is in use by another connection", s.clientID)
+		case <-time.After(clientIDWait):
+			if !holder.busy.Load() || time.Since(start) > busyHolderWait {
+				return errorOf(ErrInUse, "client id %q is in use by another connection", s.clientID)
+			}
 		}
 	}
 }

@@ -104,6 +104,7 @@ func (s *Session) aimAt(to Destination) (err error) {
 		return err
 	}
 	s.currentWork().release(&s.route)
+	s.busy.Store(true)
 	s.route, err = s.broker.routeTo(to)
 	return err
 }

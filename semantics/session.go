@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"errors"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,8 @@ type Session struct {
 	outbox   *Outbox
 	pipeline *pipeline
 	closed   chan struct{}
+	// busy lasts from a call that may wait for a backend to the next Flush.
+	busy atomic.Bool
 
 	consumers  map[uint64]*Consumer
 	lastSerial uint64
@@ -118,6 +121,7 @@ func (s *Session) Confirm(receipt []byte) {
 // Flush hands in the gathered work. It waits while the backend, a subscriber or
 // the client itself is too far behind, which is what slows a producer down.
 func (s *Session) Flush() {
+	s.busy.Store(false)
 	s.submit()
 	s.pipeline.awaitRoom()
 	s.outbox.awaitReader()
@@ -210,6 +214,7 @@ func (s *Session) finish(ending Ending) {
 
 // catchUp waits for the session's earlier calls, before one that goes straight to a backend.
 func (s *Session) catchUp() {
+	s.busy.Store(true)
 	s.submit()
 	s.pipeline.awaitIdle()
 }

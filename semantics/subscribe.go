@@ -57,6 +57,7 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.busy.Store(true)
 	s.lastSerial++
 	c := &Consumer{Label: spec.Label, terms: s.termsOf(spec), serial: s.lastSerial, granted: math.MaxUint64}
 	if spec.Credited {

@@ -39,7 +39,7 @@ func main() {
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "jmsgate",
-		Short:         "A message gateway that gives STOMP clients the rules of JMS",
+		Short:         "A message gateway that gives STOMP and AMQP 1.0 clients the rules of JMS",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -54,6 +54,7 @@ func newRootCommand() *cobra.Command {
 		newServeCommand(),
 		newCheckCommand(),
 		newProvisionCommand(),
+		newImportCommand(),
 		newSendCommand(),
 		newReceiveCommand(),
 		newBenchCommand(),
