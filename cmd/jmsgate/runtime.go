@@ -26,12 +26,14 @@ func tuneGarbageCollector(cfg *config.Config) { retune(cfg.Limits.Memory) }
 
 // retune runs again after each collection.
 func retune(memory int64) {
-	if os.Getenv("GOMEMLIMIT") == "" {
+	live, stacks := bytesOf("/gc/heap/live:bytes"), bytesOf("/memory/classes/heap/stacks:bytes")
+	if usual := memory + besideMessages; os.Getenv("GOMEMLIMIT") == "" {
 		// Connections are outside the configured memory, and take about twice their stacks.
-		debug.SetMemoryLimit(memory + max(besideMessages, 2*bytesOf("/memory/classes/heap/stacks:bytes")))
+		// The limit gives way to them only as far as the collector needs room to work in.
+		debug.SetMemoryLimit(min(max(usual, live+live/2+stacks+besideMessages/2), usual+2*stacks))
 	}
 	if os.Getenv("GOGC") == "" {
-		percent := 100*min(heapFloor, memory/4)/max(1, bytesOf("/gc/heap/live:bytes")) - 100
+		percent := 100*min(heapFloor, memory/4)/max(1, live) - 100
 		// A percentage may outlast a sudden growth of the heap by a collection, so it is kept modest.
 		debug.SetGCPercent(int(min(max(100, percent), 300)))
 	}
