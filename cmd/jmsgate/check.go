@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jmsgate/gateway"
+	"jmsgate/gateway/bridge"
 	"jmsgate/gateway/config"
 )
 
@@ -17,7 +19,7 @@ func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DEST]",
 		Short: "Check the config, and say what it means",
-		Long: "Check the config, reach each backend, and name every topic, queue, setting and right\n" +
+		Long: "Check the config, reach each backend and bridged broker, and name every topic, queue, setting and right\n" +
 			"that is missing. Then print the settings in force or, with DEST, those of that\n" +
 			"destination. Nothing is changed.",
 		Example: "  jmsgate check\n  jmsgate check --config staging.yaml /queue/orders.new",
@@ -55,7 +57,7 @@ func checkAndDescribe(cfg *config.Config, args []string) (table, error) {
 }
 
 func checkAll(cfg *config.Config) (table, error) {
-	if err := gateway.Check(cfg); err != nil {
+	if err := errors.Join(gateway.Check(cfg), bridge.Check(cfg.Bridges)); err != nil {
 		return nil, err
 	}
 	t := summaryOf(cfg)

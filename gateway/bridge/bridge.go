@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,27 +19,43 @@ const (
 	longestWaitForRoom = 200 * time.Millisecond
 	// reminder is how soon the same trouble is logged again.
 	reminder = time.Minute
+	// lastBatchWait is what a stop gives a batch that is on its way, which would otherwise be repeated.
+	lastBatchWait = 3 * time.Second
 )
 
 // Set is the running bridges of a gateway.
 type Set struct {
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	stop, abandon context.CancelFunc
+	running       sync.WaitGroup
 }
 
 // Start runs bridges until Close. The broker must have their Declarations.
 func Start(broker *semantics.Broker, specs []Spec, log *slog.Logger) *Set {
 	ctx, stop := context.WithCancel(context.Background())
-	set := &Set{stop: stop}
+	lasting, abandon := context.WithCancel(context.Background())
+	set := &Set{stop: stop, abandon: abandon}
+	warnOfLeftovers(broker, log)
 	for _, spec := range specs {
 		b := &bridge{Spec: spec, broker: broker, log: log.With("bridge", spec.Name), packer: newPacker(spec, specs, broker)}
-		set.running.Go(func() { b.run(ctx) })
+		set.running.Go(func() { b.run(ctx, lasting) })
 	}
 	return set
 }
 
+// warnOfLeftovers deletes nothing: a bridge that comes back, as after a slip in the config, finds its backlog.
+func warnOfLeftovers(broker *semantics.Broker, log *slog.Logger) {
+	for _, name := range broker.UndeclaredSubscriptions() {
+		if former, is := strings.CutPrefix(name, SubscriptionPrefix); is {
+			log.Warn("the subscription of a bridge that is gone still collects messages; put the bridge back, "+
+				"or delete it by a STOMP UNSUBSCRIBE with the header durable-subscription-name:"+name, "bridge", former)
+		}
+	}
+}
+
 // Close returns once no bridge uses the broker.
 func (s *Set) Close() {
+	defer s.abandon()
+	defer time.AfterFunc(lastBatchWait, s.abandon).Stop()
 	s.stop()
 	s.running.Wait()
 }
@@ -57,13 +74,16 @@ type bridge struct {
 	target target
 	// pending is the part of batch that has not crossed.
 	batch, pending []taken
+	// refusals counts those of the next message, in a row.
+	refusals     int
+	carefulUntil time.Time
 
 	trouble     string
 	troubledAt  time.Time
 	interrupted bool
 }
 
-func (b *bridge) run(ctx context.Context) {
+func (b *bridge) run(ctx, lasting context.Context) {
 	defer func() {
 		b.drop(b.target)
 		b.drop(b.source)
@@ -72,7 +92,7 @@ func (b *bridge) run(ctx context.Context) {
 		}
 	}()
 	for pause := firstPause; ctx.Err() == nil; {
-		moved, err := b.step(ctx)
+		moved, err := b.step(ctx, lasting)
 		if moved {
 			pause = firstPause
 		}

@@ -17,9 +17,9 @@ type closer interface{ close() }
 // taken is a message that its source has yet to hear about.
 type taken struct {
 	message *semantics.Message
-	// tag or else handle is what the source knows it by.
-	tag    uint64
-	handle any
+	// tag is what the source knows it by; over STOMP, ack is the frame that acknowledges it.
+	tag uint64
+	ack []byte
 	// kept leaves it unacknowledged, and skipped acknowledges it though it does not cross.
 	kept, skipped bool
 }

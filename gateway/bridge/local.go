@@ -30,14 +30,14 @@ func connectLocal(broker *semantics.Broker) (_ *local, err error) {
 }
 
 func (l *local) subscribe(spec Spec, selector string) (err error) {
-	asked := semantics.ConsumerSpec{
-		From: spec.From.Destination, Selector: selector, Mode: semantics.IndividualAck,
-		Prefetch: 2 * batchMessages, PrefetchBytes: 4 * batchBytes,
-	}
+	// Credit follows what is taken, so that messages which stay at the source hold up no others.
+	asked := semantics.ConsumerSpec{From: spec.From.Destination, Selector: selector, Mode: semantics.IndividualAck, Credited: true}
 	if asked.From.Kind == semantics.Topic {
 		asked.Subscription, asked.Durable, asked.Shared, asked.Selector = spec.subscriptionName(), true, true, spec.Selector
 	}
-	l.consumer, err = l.session.Subscribe(asked)
+	if l.consumer, err = l.session.Subscribe(asked); err == nil {
+		l.session.Grant(l.consumer, batchMessages, false)
+	}
 	l.session.Flush()
 	return err
 }
@@ -55,20 +55,26 @@ func (l *local) await(ctx context.Context) error {
 }
 
 func (l *local) take(ctx context.Context, batch []taken) ([]taken, error) {
-	for outbox := l.session.Outbox(); ; {
+	outbox := l.session.Outbox()
+	for bytes := 0; bytes < batchBytes; {
 		events, _ := outbox.Take()
+		if len(events) == 0 && len(batch) > 0 {
+			break
+		}
 		for i := range events {
 			if m, ok := events[i].Message(); ok {
-				batch = append(batch, taken{message: m, tag: events[i].Tag})
+				batch, bytes = append(batch, taken{message: m, tag: events[i].Tag}), bytes+len(m.Head())+m.BodySize()
 			}
 		}
-		if outbox.Sent(events); len(batch) > 0 {
-			return batch, outbox.Failure()
-		}
-		if err := l.await(ctx); err != nil {
-			return batch, err
+		if outbox.Sent(events); len(events) == 0 {
+			if err := l.await(ctx); err != nil {
+				return batch, err
+			}
 		}
 	}
+	l.session.Grant(l.consumer, batch[len(batch)-1].tag+batchMessages, false)
+	l.session.Flush()
+	return batch, outbox.Failure()
 }
 
 func (l *local) put(_ context.Context, parcels []parcel) (done int, err error) {

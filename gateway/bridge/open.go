@@ -1,23 +1,126 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"jmsgate/semantics"
+	"jmsgate/semantics/selector"
 )
 
-func (b *bridge) openTarget(context.Context) (target, error) {
+const dialTimeout = 15 * time.Second
+
+// remoteFeed is connected, and has yet to subscribe.
+type remoteFeed interface {
+	feed
+	subscribe(ctx context.Context, name, selector string) error
+}
+
+func (b *bridge) openTarget(ctx context.Context) (target, error) {
 	if b.To.Remote == nil {
 		return b.here, nil
 	}
-	return nil, errors.ErrUnsupported
+	return dialTarget(ctx, b.To)
 }
 
-func (b *bridge) openSource(context.Context) (source, error) {
-	if b.From.Remote != nil {
-		return nil, errors.ErrUnsupported
+func dialTarget(ctx context.Context, to End) (target, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	if to.Remote.speaksAMQP() {
+		end, err := dialAMQP(ctx, to, anonymousID())
+		if err != nil {
+			return nil, err
+		}
+		return newAMQPTarget(end), nil
 	}
-	if err := b.here.subscribe(b.Spec, b.packer.marks.narrow(b.Selector)); err != nil {
+	end, err := dialSTOMP(ctx, to, "")
+	if err != nil {
 		return nil, err
 	}
-	return b.here, nil
+	return &stompTarget{stompEnd: end}, nil
+}
+
+func anonymousID() string { return "jmsgate-" + rand.Text() }
+
+func (b *bridge) openSource(ctx context.Context) (_ source, err error) {
+	selects := b.packer.marks.narrow(b.Selector)
+	if b.From.Remote == nil {
+		if err := b.here.subscribe(b.Spec, selects); err != nil {
+			return nil, err
+		}
+		return b.here, nil
+	}
+	// A durable subscription belongs to a client id.
+	var clientID string
+	var wanted *selector.Selector
+	if b.From.Destination.Kind == semantics.Topic {
+		clientID = "jmsgate-" + b.Name
+		if wanted, err = selector.Parse(selects); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	from, err := dialFeed(ctx, b.From, clientID, selects)
+	if err != nil {
+		return nil, err
+	}
+	if err := from.subscribe(ctx, b.subscriptionName(), selects); err != nil {
+		from.close()
+		return nil, err
+	}
+	return startInbox(from, wanted, b.log), nil
+}
+
+func dialFeed(ctx context.Context, from End, clientID, selects string) (connected remoteFeed, err error) {
+	var kind flavour
+	if from.Remote.speaksAMQP() {
+		end, err := dialAMQP(ctx, from, cmp.Or(clientID, anonymousID()))
+		if err != nil {
+			return nil, err
+		}
+		connected, kind = &amqpFeed{amqpEnd: end}, end.flavour
+	} else {
+		end, err := dialSTOMP(ctx, from, clientID)
+		if err != nil {
+			return nil, err
+		}
+		connected, kind = &stompFeed{stompEnd: end}, end.flavour
+	}
+	if err := kind.checkSource(from, selects); err != nil {
+		connected.close()
+		return nil, err
+	}
+	return connected, nil
+}
+
+// Check logs in at each remote end, and neither sends nor subscribes.
+func Check(specs []Spec) error {
+	ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)
+	defer cancel()
+	problems := make([]error, 2*len(specs))
+	var running sync.WaitGroup
+	for i, s := range specs {
+		try := func(at int, end End, dial func() (closer, error)) {
+			if end.Remote == nil {
+				return
+			}
+			running.Go(func() {
+				if connected, err := dial(); err != nil {
+					problems[at] = fmt.Errorf("bridge %s: %s: %w", s.Name, end, err)
+				} else {
+					connected.close()
+				}
+			})
+		}
+		try(2*i, s.From, func() (closer, error) { return dialFeed(ctx, s.From, "", marksOf(s, specs).narrow(s.Selector)) })
+		try(2*i+1, s.To, func() (closer, error) { return dialTarget(ctx, s.To) })
+	}
+	running.Wait()
+	return errors.Join(problems...)
 }

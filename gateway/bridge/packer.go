@@ -1,8 +1,9 @@
 package bridge
 
 import (
+	"encoding/binary"
+	"hash/crc32"
 	"slices"
-	"strconv"
 
 	"jmsgate/semantics"
 )
@@ -106,13 +107,14 @@ func marksDeadLetter(p semantics.Property) bool {
 }
 
 // dedupeID has the source's name, since the parts of a composite send share a message id,
-// and the marks, since a message that has been brought back is no repeat.
+// the marks, since a message that has been brought back is no repeat, and a sum of the
+// body, since another broker's clients may use an id twice.
 func (k *packer) dedupeID(d *semantics.Draft) []byte {
 	start := len(k.ids)
 	k.ids = append(append(k.ids, k.name...), ' ')
 	for _, part := range [...][]byte{d.DestinationName, d.ID, crossedBy(d)} {
 		k.ids = append(append(k.ids, part...), ' ')
 	}
-	k.ids = strconv.AppendInt(k.ids, d.Timestamp, 10)
+	k.ids = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(k.ids, uint64(d.Timestamp)), crc32.ChecksumIEEE(d.Body))
 	return slices.Clip(k.ids[start:])
 }

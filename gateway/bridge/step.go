@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"time"
 
 	"jmsgate/semantics"
 )
 
-// step moves as much of one batch as the target takes.
-func (b *bridge) step(ctx context.Context) (moved bool, err error) {
+// carefulFor is how long messages go one at a time after a refusal.
+const carefulFor = 5 * time.Second
+
+// step moves as much of one batch as the target takes. lasting outlives ctx, for what is under way.
+func (b *bridge) step(ctx, lasting context.Context) (moved bool, err error) {
 	if err := b.connect(ctx); err != nil {
 		return false, err
 	}
@@ -20,31 +24,60 @@ func (b *bridge) step(ctx context.Context) (moved bool, err error) {
 		}
 		b.pending = b.batch
 	}
-	parcels := b.packer.pack(b.pending)
+	next := b.pending
+	if time.Now().Before(b.carefulUntil) {
+		next = next[:1]
+	}
+	parcels := b.packer.pack(next)
 	defer b.packer.release()
 	done, putErr := len(parcels), error(nil)
 	if done > 0 && parcels[0].refusal == nil {
-		done, putErr = b.target.put(ctx, parcels)
-	}
-	if putErr != nil && !errors.Is(putErr, semantics.ErrFull) {
-		b.drop(b.target)
+		done, putErr = b.put(lasting, parcels)
 	}
 	finished := b.pending[:b.packer.reach(done)]
 	if len(finished) == 0 || b.here == nil {
 		return false, putErr
 	}
-	if err := b.finish(ctx, finished, parcels[:done]); err != nil {
+	if err := b.finish(lasting, finished, parcels[:done]); err != nil {
 		return false, err
 	}
 	b.pending = b.pending[len(finished):]
 	return true, putErr
 }
 
+// put goes on one message at a time after a remote has refused one. That shows which it
+// was, and keeps a later one from slipping into a queue that was full a moment before.
+func (b *bridge) put(ctx context.Context, parcels []parcel) (done int, err error) {
+	if b.To.Remote != nil {
+		defer time.AfterFunc(reminder, func() { b.log.Warn("a bridge's target is holding it back", "to", b.To.String()) }).Stop()
+	}
+	done, err = b.target.put(ctx, parcels)
+	if err != nil && !errors.Is(err, semantics.ErrFull) {
+		b.drop(b.target)
+	}
+	refused, is := errors.AsType[refusedError](err)
+	if b.refusals++; !is || len(parcels) > 1 {
+		b.refusals = 0
+	}
+	switch {
+	case refused.proof > 0 && b.refusals >= refused.proof:
+		parcels[0].refusal, b.carefulUntil, b.refusals = refused, time.Time{}, 0
+		return 1, nil
+	case is:
+		b.carefulUntil = time.Now().Add(carefulFor)
+	}
+	return done, err
+}
+
 // finish acknowledges nothing at the source before the target, or the dead-letter queue, has it.
 func (b *bridge) finish(ctx context.Context, finished []taken, parcels []parcel) error {
 	storesHere := b.To.Remote == nil
 	for i := range parcels {
-		if p := &parcels[i]; p.refusal != nil {
+		switch p := &parcels[i]; {
+		case errors.Is(p.refusal, errUncarried):
+			finished[p.index].kept = true
+			b.log.Error("a message cannot cross, and stays at the source", "id", string(p.draft.ID), "reason", p.refusal)
+		case p.refusal != nil:
 			storesHere = true
 			if err := b.bury(&finished[p.index], p.refusal); err != nil {
 				return b.failed(b.here, err)

@@ -37,6 +37,7 @@ const (
 	RepeatTimes
 	RepeatCron
 	DedupeID
+	MessageID
 
 	SubscriptionID
 	AckMode
@@ -90,6 +91,12 @@ func lacking(instead string, harmless ...string) *Spelling {
 // Spellings are the headers of one kind of frame.
 type Spellings map[string]*Spelling
 
+// By these a bridge keeps a message's id, and has its repeats removed. Neither reaches a consumer.
+const (
+	BridgedID       = "jmsgate-message-id"
+	BridgedDedupeID = "jmsgate-dedupe-id"
+)
+
 // OnSend are the headers of a message.
 var OnSend = withQueueArguments(Spellings{
 	"destination":      {Role: Destination},
@@ -125,6 +132,9 @@ var OnSend = withQueueArguments(Spellings{
 
 	"dedupe-id":    {Role: DedupeID, precedence: 1, asProperty: true, passedOn: true},
 	"_AMQ_DUPL_ID": {Role: DedupeID, asProperty: true, passedOn: true},
+
+	BridgedID:       {Role: MessageID},
+	BridgedDedupeID: {Role: DedupeID, precedence: 2, asProperty: true},
 
 	// Clients that send a received message again repeat the headers that a server sets.
 	"receipt":           {Role: Ignored},

@@ -73,6 +73,12 @@ func (r *renderer) appendMessageHeaders(out []byte, in style, echo *dialect.Echo
 	r.scratch = in.dialect.AppendDestination(r.scratch[:0], echo, d.DestinationKind, d.DestinationName)
 	out = frame.AppendHeader(out, version, "destination", r.scratch)
 	out = frame.AppendHeader(out, version, "message-id", d.ID)
+	return r.appendContentHeaders(out, in, d, body)
+}
+
+// appendContentHeaders writes what a MESSAGE and a SEND have in common.
+func (r *renderer) appendContentHeaders(out []byte, in style, d *semantics.Draft, body []byte) []byte {
+	version := in.version
 	out = frame.AppendIntHeader(out, "timestamp", d.Timestamp/in.dialect.MillisPerTimestamp)
 	out = frame.AppendIntHeader(out, "expires", d.Expiration)
 	out = frame.AppendIntHeader(out, "priority", int64(d.Priority))

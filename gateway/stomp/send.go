@@ -79,10 +79,24 @@ func (c *connection) aimIsStale() bool {
 	return c.dialect.FindsQueues && to.Kind == semantics.Topic && to.Name == c.sender.toText && c.server.broker.HasQueue(to.Name)
 }
 
-func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers) error {
+func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers) (err error) {
+	if err := readContent(d, f, hs, c.sender.others, c.dialect, c.session.Now()); err != nil {
+		return err
+	}
+	if id := hs[dialect.MessageID].Bytes(); len(id) > 0 {
+		d.ID, d.AmbiguousID = id, f.Get(dialect.BridgedDedupeID) == nil
+	}
+	if replyTo := hs[dialect.ReplyTo]; replyTo.Present() {
+		d.ReplyTo, err = c.replyTo(replyTo.Value)
+	}
+	return err
+}
+
+// readContent reads what a SEND and a MESSAGE have in common.
+func readContent(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers, others []*frame.Header, spoken *dialect.Dialect, now int64) error {
 	const wantPriority = "a whole number from 0 to 9"
 	level, err := hs[dialect.Priority].Number(semantics.DefaultPriority, wantPriority)
-	if c.dialect.ClampsPriority {
+	if spoken.ClampsPriority {
 		level = min(level, semantics.MaxPriority)
 	}
 	if err != nil || level < 0 || level > semantics.MaxPriority {
@@ -90,19 +104,14 @@ func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.H
 	}
 	d.Priority, d.Persistent = uint8(level), !hs[dialect.Persistent].Is("false")
 	d.CorrelationID, d.Type, d.ContentType = hs[dialect.CorrelationID].Bytes(), hs[dialect.MessageType].Bytes(), hs[dialect.ContentType].Bytes()
-	if replyTo := hs[dialect.ReplyTo]; replyTo.Present() {
-		if d.ReplyTo, err = c.replyTo(replyTo.Value); err != nil {
-			return err
-		}
-	}
-	d.Body, d.Properties = f.Body, appendProperties(d.Properties, c.sender.others)
+	d.Body, d.Properties = f.Body, appendProperties(d.Properties, others)
 	if group := hs[dialect.GroupID]; group.Present() && f.Get(semantics.PropertyGroupID) == nil {
 		d.Properties = append(d.Properties, textProperty([]byte(semantics.PropertyGroupID), group.Value))
 	}
-	if err := readBodyKind(d, hs, c.dialect); err != nil {
+	if err := readBodyKind(d, hs, spoken); err != nil {
 		return err
 	}
-	return c.dialect.ReadTiming(d, hs, c.session.Now())
+	return spoken.ReadTiming(d, hs, now)
 }
 
 // appendProperties keeps the first of each name.

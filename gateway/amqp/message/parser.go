@@ -77,10 +77,23 @@ func (p *Parser) time(field int) int64 {
 
 // Fill completes a draft that has its destination and ReplyTo.
 func (p *Parser) Fill(d *semantics.Draft, spoken *dialect.Dialect, now int64) error {
+	if err := p.FillDelivered(d, now); err != nil {
+		return err
+	}
+	d.DeliveryTime = cmp.Or(p.annotations.time, semantics.DeliveryTimeAfter(now, p.annotations.delay))
+	kept := len(d.Properties)
+	d.Properties = append(d.Properties, p.scheduling...)
+	err := spoken.ReadTimingProperties(d, now)
+	d.Properties = slices.Delete(d.Properties, kept, len(d.Properties))
+	return err
+}
+
+// FillDelivered is Fill for a message from another broker, which has already obeyed its delays.
+func (p *Parser) FillDelivered(d *semantics.Draft, now int64) error {
 	d.ID, d.CorrelationID = idText(p.fields[messageID], false), idText(p.fields[correlationID], true)
 	d.Type, d.ContentType = p.text(subject), p.text(contentType)
 	d.Timestamp, d.Expiration = p.time(creationTime), p.time(absoluteExpiryTime)
-	d.DeliveryTime = cmp.Or(p.annotations.time, semantics.DeliveryTimeAfter(now, p.annotations.delay))
+	d.DeliveryTime = p.annotations.time
 	p.readFields(d)
 	footer := p.sections.get(codec.Footer).whole
 	if err := cmp.Or(p.readHeader(d, now), p.readProperties(d), p.readBody(d), footer.Check()); err != nil {
@@ -91,12 +104,7 @@ func (p *Parser) Fill(d *semantics.Draft, spoken *dialect.Dialect, now int64) er
 	o.flags, o.items[otherAnnotations], o.items[footerSection] = o.flags|p.annotations.flags, p.scratch, footer
 	p.stored = o.append(p.stored[:0])
 	d.Original = p.stored
-
-	kept := len(d.Properties)
-	d.Properties = append(d.Properties, p.scheduling...)
-	err := spoken.ReadTimingProperties(d, now)
-	d.Properties = slices.Delete(d.Properties, kept, len(d.Properties))
-	return err
+	return nil
 }
 
 func (p *Parser) readHeader(d *semantics.Draft, now int64) error {
@@ -161,7 +169,7 @@ func (p *Parser) readProperties(d *semantics.Draft) error {
 			items.Fail(codec.Malformed("the name of an application property is not a string"))
 		}
 		property := semantics.Property{Name: name, Value: propertyValue(value)}
-		if hasPrefix(name, schedulingPrefix) {
+		if hasPrefix(name, schedulingPrefix) || string(name) == dialect.BridgedDedupeID {
 			p.scheduling = append(p.scheduling, property)
 			continue
 		}

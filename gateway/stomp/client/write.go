@@ -56,7 +56,16 @@ func (c *Conn) queue(command frame.Command, required, extra []Header, body []byt
 func (c *Conn) settle(command frame.Command, message *frame.Frame, extra []Header) {
 	c.pendingMu.Lock()
 	defer c.pendingMu.Unlock()
-	out := frame.AppendCommand(c.pending, command)
+	c.pending = c.appendSettlement(c.pending, command, message, extra)
+}
+
+// AppendAck encodes the acknowledgement of a MESSAGE frame, for a later WriteRaw.
+func (c *Conn) AppendAck(dst []byte, message *frame.Frame) []byte {
+	return c.appendSettlement(dst, frame.Ack, message, nil)
+}
+
+func (c *Conn) appendSettlement(dst []byte, command frame.Command, message *frame.Frame, extra []Header) []byte {
+	out := frame.AppendCommand(dst, command)
 	if c.version >= frame.V12 {
 		out = frame.AppendHeader(out, c.version, "id", ackID(message))
 	} else {
@@ -65,7 +74,7 @@ func (c *Conn) settle(command frame.Command, message *frame.Frame, extra []Heade
 			out = frame.AppendHeader(out, c.version, "subscription", subscription)
 		}
 	}
-	c.pending = frame.AppendBody(c.appendHeaders(out, extra), nil)
+	return frame.AppendBody(c.appendHeaders(out, extra), nil)
 }
 
 func ackID(message *frame.Frame) []byte {
