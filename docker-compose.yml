@@ -4,14 +4,16 @@
 #   docker compose --profile kafka up --wait       and on Kafka, on port 61701
 #   docker compose --profile rabbitmq up --wait    and on RabbitMQ, on port 61702
 #   docker compose --profile both up --wait        and on both at once, on port 61703
-#   docker compose run --rm --build integration    the integration suite
+#   docker compose --profile mixed run --rm --build mixed    examples/mixed
+#   docker compose run --rm --build integration              the integration suite
 #
 # It has no real passwords, so each port is published on the host's loopback only.
 name: jmsgate
 
 x-gateway: &gateway
   build: {context: ., target: gateway}
-  environment:
+  environment: &environment
+    SHOP_PASSWORD: example
     JMSGATE_KAFKA: kafka:19092
     JMSGATE_RABBITMQ: amqp://jmsgate:jmsgate@rabbitmq:5672/
   cap_drop: [ALL]
@@ -51,9 +53,28 @@ services:
       kafka: {condition: service_healthy}
       rabbitmq: {condition: service_healthy}
 
+  gateway-mixed:
+    <<: *gateway
+    profiles: [mixed]
+    command: [serve, --listen, "stomp://0.0.0.0:61613", --listen, "amqp://0.0.0.0:5673"]
+    volumes: ["./examples/mixed/bridge.yaml:/etc/jmsgate/bridge.yaml:ro"]
+    depends_on:
+      kafka: {condition: service_healthy}
+      rabbitmq: {condition: service_healthy}
+
+  mixed:
+    build: examples/mixed
+    profiles: [mixed]
+    environment:
+      <<: *environment
+      JMSGATE_URL: stomp://gateway-mixed:61613
+      JMSGATE_AMQP_URL: amqp://gateway-mixed:5673
+    depends_on:
+      gateway-mixed: {condition: service_healthy}
+
   kafka:
     image: apache/kafka:4.1.1
-    profiles: [kafka, both]
+    profiles: [kafka, both, mixed]
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
     environment:
@@ -80,7 +101,7 @@ services:
 
   rabbitmq:
     image: rabbitmq:4.2.5-management
-    profiles: [rabbitmq, both]
+    profiles: [rabbitmq, both, mixed]
     hostname: rabbitmq  # it files its data under this name
     ports: ["127.0.0.1:5672:5672", "127.0.0.1:15672:15672"]
     volumes: ["rabbitmq:/var/lib/rabbitmq"]

@@ -27,6 +27,8 @@ type Options struct {
 	Settings []string
 	// Locked adds a listener with TLS and SASL, whose users have only the rights they are granted.
 	Locked bool
+	// Proxies are addresses. Each gets a listener that sends its clients on to that address.
+	Proxies []string
 }
 
 // Node is one broker.
@@ -35,6 +37,8 @@ type Node struct {
 	Address string
 	// LockedAddress is there if asked for, and CAFile verifies it.
 	LockedAddress, CAFile string
+	// Upstreams are where each of the Proxies must lead.
+	Upstreams []string
 
 	dir, classPath string
 	process        *exec.Cmd
@@ -83,7 +87,7 @@ func freeAddresses(count int) (addresses []string, err error) {
 }
 
 func (n *Node) format(ctx context.Context, o Options) error {
-	addresses, err := freeAddresses(3)
+	addresses, err := freeAddresses(3 + len(o.Proxies))
 	if err != nil {
 		return err
 	}
@@ -96,11 +100,19 @@ func (n *Node) format(ctx context.Context, o Options) error {
 			return err
 		}
 	}
+	n.Upstreams = addresses[3:]
+	advertised, protocols := listeners, "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL"
+	for i, proxy := range o.Proxies {
+		name := fmt.Sprint(",PROXIED", i)
+		listeners += name + "://" + n.Upstreams[i]
+		advertised += name + "://" + proxy
+		protocols += name + ":PLAINTEXT"
+	}
 	settings := slices.Concat([]string{
 		"process.roles=broker,controller", "node.id=1", "log.dirs=" + n.path("data"),
 		"controller.quorum.voters=1@" + addresses[1], "controller.listener.names=CONTROLLER",
-		"listeners=" + listeners + ",CONTROLLER://" + addresses[1], "advertised.listeners=" + listeners,
-		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
+		"listeners=" + listeners + ",CONTROLLER://" + addresses[1], "advertised.listeners=" + advertised,
+		"listener.security.protocol.map=" + protocols,
 		"auto.create.topics.enable=false", "group.initial.rebalance.delay.ms=0",
 		"offsets.topic.replication.factor=1", "offsets.topic.num.partitions=1",
 		"transaction.state.log.replication.factor=1", "transaction.state.log.min.isr=1", "transaction.state.log.num.partitions=1",

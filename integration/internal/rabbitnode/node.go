@@ -29,6 +29,8 @@ type Options struct {
 	Settings []string
 	// STOMP and TLS add a listener each.
 	STOMP, TLS bool
+	// Plugins are enabled beside the management plugin.
+	Plugins []string
 	// TickMillis is how often consumer timeouts are checked; the default is a minute.
 	TickMillis int
 }
@@ -105,7 +107,7 @@ func (n *Node) configure(o Options) (settings []string, plugins string, err erro
 		return nil, "", err
 	}
 	n.URL, n.AdminURL = "amqp://guest:guest@127.0.0.1:"+ports[0]+"/", "http://127.0.0.1:"+ports[1]
-	plugins = "rabbitmq_management"
+	plugins = strings.Join(append([]string{"rabbitmq_management"}, o.Plugins...), ",")
 	settings = []string{
 		"listeners.tcp.1 = 127.0.0.1:" + ports[0],
 		"distribution.listener.interface = 127.0.0.1",

@@ -64,6 +64,12 @@ func (v *VHost) Policy(definition map[string]any) {
 	v.put("/policies/"+v.Name+"/all", map[string]any{"pattern": ".*", "apply-to": "queues", "definition": definition})
 }
 
+// Shovel starts a dynamic shovel, on a node that has the plugin.
+func (v *VHost) Shovel(definition map[string]any) {
+	v.t.Helper()
+	v.create("/parameters/shovel/"+v.Name+"/shovel", map[string]any{"value": definition})
+}
+
 func (v *VHost) permit(user, configure, write, read string) {
 	v.t.Helper()
 	v.put("/permissions/"+v.Name+"/"+url.PathEscape(user), map[string]string{"configure": configure, "write": write, "read": read})

@@ -55,7 +55,7 @@ func (g *Gateway) place(t testing.TB, backends []Backend) {
 func Backends() []Backend { return append([]Backend{Embedded}, Brokers()...) }
 
 // Main is the TestMain of a package that uses brokers. It also looks for leaked goroutines.
-func Main(m *testing.M) { goleak.VerifyTestMain(withBrokers{m}) }
+func Main(m *testing.M, known ...goleak.Option) { goleak.VerifyTestMain(withBrokers{m}, known...) }
 
 type withBrokers struct{ *testing.M }
 
