@@ -54,5 +54,6 @@ func (sub *subscription) copyOf(m *Message) *Message {
 	var draft Draft
 	m.Unpack(&draft)
 	draft.readdress(sub.stored.name)
+	draft.limitLife(sub.stored.ttl, nowMillis())
 	return &Message{head: draft.AppendHead(nil), body: m.body}
 }

@@ -13,8 +13,9 @@ const maxPipelineBytes = 4 << 20
 // out at a time, and the work that gathers behind it becomes the next. So nothing
 // is stored after something that failed, and a sender's order has no holes.
 type pipeline struct {
-	broker *Broker
-	outbox *Outbox
+	broker    *Broker
+	outbox    *Outbox
+	resolving sync.WaitGroup
 
 	mu       sync.Mutex
 	progress sync.Cond
@@ -128,7 +129,8 @@ func (p *pipeline) finish(committed bool, err error) {
 			if refused {
 				unsettle(w.settled)
 			} else if len(w.settled) > 0 {
-				go resolve(slices.Clone(w.settled))
+				unknown := slices.Clone(w.settled)
+				p.resolving.Go(func() { resolve(unknown) })
 			}
 			p.fail(err, w)
 			continue

@@ -117,9 +117,7 @@ func (s *Session) complete(draft *Draft) *Message {
 	if draft.Timestamp == 0 {
 		draft.Timestamp = s.Now()
 	}
-	if draft.Expiration == 0 && s.route.ttl > 0 {
-		draft.Expiration = min(max(s.Now(), draft.DeliveryTime), math.MaxInt64-s.route.ttl) + s.route.ttl
-	}
+	draft.limitLife(s.route.ttl, s.Now())
 	draft.deadLetter, draft.schedule, draft.series, draft.origin = false, nil, nil, nil
 	if kind := s.route.to.Kind; kind == Topic || kind == TempTopic {
 		draft.origin = s.origin
@@ -132,6 +130,13 @@ func (s *Session) complete(draft *Draft) *Message {
 		draft.schedule = blankSchedule[:]
 	}
 	return draft.Message()
+}
+
+// limitLife applies a default time to live, in milliseconds, from when the message can be delivered.
+func (d *Draft) limitLife(ttl, now int64) {
+	if d.Expiration == 0 && ttl > 0 {
+		d.Expiration = min(max(now, d.DeliveryTime), math.MaxInt64-ttl) + ttl
+	}
 }
 
 // launch starts a new message on its way. Nil is one that was a duplicate.

@@ -176,6 +176,10 @@ func (s *Session) Close(ending Ending) {
 	s.finish(ending)
 }
 
+// AwaitReturns follows Close. It waits until the messages whose acknowledgement had an unknown
+// outcome are gone or back in their places, so that the next session gets them in order.
+func (s *Session) AwaitReturns() { s.pipeline.resolving.Wait() }
+
 // letGo rolls back and returns all that the session holds (§6.2.15).
 func (s *Session) letGo(how parting, writeWait time.Duration) {
 	for _, c := range s.consumers {

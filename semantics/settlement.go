@@ -3,6 +3,7 @@ package semantics
 import (
 	"cmp"
 	"slices"
+	"sync"
 )
 
 // settlement is a taken message that leaves its queue with the batch.
@@ -31,17 +32,19 @@ func unsettle(settlements []settlement) {
 }
 
 // resolve follows acknowledgements whose outcome is unknown. Their messages stay
-// taken until the store can say which of them it still has.
+// taken until the store can say which of them it still has, which resolve waits for.
 func resolve(settlements []settlement) {
 	byQueue := map[*queue][]settlement{}
 	for _, s := range settlements {
 		byQueue[s.queue] = append(byQueue[s.queue], s)
 	}
+	var resolving sync.WaitGroup
+	defer resolving.Wait()
 	for q, own := range byQueue {
 		if q.buffer != nil {
 			unsettle(own)
 		} else {
-			go q.resolve(own)
+			resolving.Go(func() { q.resolve(own) })
 		}
 	}
 }

@@ -21,6 +21,7 @@ type storedQueue struct {
 	name         Destination
 	subscription string
 	sole         bool
+	ttl          int64
 	// backlog is nil unless it has a limit.
 	backlog *backlog
 	sweeps  sweeps
@@ -38,7 +39,9 @@ func (b *Broker) openStoredQueue(on *backend, storeName, name Destination, subsc
 		return nil, err
 	}
 	s := &storedQueue{target: t, broker: b, name: name, subscription: subscription}
-	if limit := b.rules.PolicyFor(name).MaxBacklog; limit > 0 {
+	policy := b.rules.PolicyFor(name)
+	s.ttl = policy.DefaultTTL.Milliseconds()
+	if limit := policy.MaxBacklog; limit > 0 {
 		s.backlog = &backlog{limit: int64(limit)}
 	}
 	t.queue = s

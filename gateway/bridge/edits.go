@@ -16,7 +16,7 @@ var errFixedHeader = errors.New("a bridge cannot change this header; it can chan
 	"correlation-id, reply-to, type, content-type, priority and persistent, and drop expires")
 
 func roleOf(name string) dialect.Role {
-	if spelling := dialect.OnSend[name]; spelling != nil {
+	if spelling := dialect.OnSend[name]; spelling != nil && (spelling.Role != dialect.Resent || !spelling.PassedOn) {
 		return spelling.Role
 	}
 	return dialect.Property

@@ -11,14 +11,15 @@ import (
 // sends gather in one transaction with the acknowledgements that follow them, so within
 // one atomic backend a message moves exactly once.
 type local struct {
+	id       string
 	session  *semantics.Session
 	failed   chan struct{}
 	consumer *semantics.Consumer
 	tx       *semantics.Transaction
 }
 
-func connectLocal(broker *semantics.Broker) (_ *local, err error) {
-	l := &local{failed: make(chan struct{})}
+func connectLocal(broker *semantics.Broker, id string) (_ *local, err error) {
+	l := &local{id: id, failed: make(chan struct{})}
 	if l.session, err = broker.Connect(semantics.Client{Interrupt: func() { close(l.failed) }}); err != nil {
 		return nil, err
 	}
@@ -28,6 +29,8 @@ func connectLocal(broker *semantics.Broker) (_ *local, err error) {
 	}
 	return l, nil
 }
+
+func (l *local) gateway() string { return l.id }
 
 func (l *local) subscribe(spec Spec, selector string) (err error) {
 	// Credit follows what is taken, so that messages which stay at the source hold up no others.
@@ -152,4 +155,5 @@ func (l *local) confirm(ctx context.Context) error {
 func (l *local) close() {
 	l.session.Outbox().Abandon()
 	l.session.Close(semantics.Ending{Err: semantics.ErrShutdown})
+	l.session.AwaitReturns()
 }

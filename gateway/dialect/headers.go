@@ -33,7 +33,7 @@ func (hs *Headers) Add(pair *Pair, spellings Spellings) (property bool, err erro
 	if held := &hs[h.Role]; !held.Present() || h.precedence > held.precedence {
 		*held = h
 	}
-	return h.passedOn, nil
+	return h.PassedOn, nil
 }
 
 // Present reports whether the frame has the header.

@@ -37,6 +37,8 @@ const (
 	RepeatTimes
 	RepeatCron
 	DedupeID
+	// Resent marks a message that a client has received and sends again, which is no duplicate.
+	Resent
 	MessageID
 
 	SubscriptionID
@@ -60,8 +62,8 @@ type Spelling struct {
 	Role Role
 	// precedence decides between two spellings of one role in a frame.
 	precedence uint8
-	// passedOn marks a header that is a property of the message too.
-	passedOn bool
+	// PassedOn marks a header that is a property of the message too.
+	PassedOn bool
 	// asProperty marks one that has its role also as a JMS property.
 	asProperty bool
 	// scheduled marks ActiveMQ's delay headers, whose topic messages go to the
@@ -114,7 +116,7 @@ var OnSend = withQueueArguments(Spellings{
 	"reply-to":         {Role: ReplyTo},
 	"type":             {Role: MessageType, precedence: 1},
 	"JMSType":          {Role: MessageType},
-	"_AMQ_GROUP_ID":    {Role: GroupID, passedOn: true},
+	"_AMQ_GROUP_ID":    {Role: GroupID, PassedOn: true},
 
 	"expires":       {Role: ExpiresAt},
 	"expiration":    {Role: ExpiresAfter, precedence: 1},
@@ -130,11 +132,14 @@ var OnSend = withQueueArguments(Spellings{
 	"AMQ_SCHEDULED_REPEAT": {Role: RepeatTimes, asProperty: true},
 	"AMQ_SCHEDULED_CRON":   {Role: RepeatCron, asProperty: true},
 
-	"dedupe-id":    {Role: DedupeID, precedence: 1, asProperty: true, passedOn: true},
-	"_AMQ_DUPL_ID": {Role: DedupeID, asProperty: true, passedOn: true},
+	"dedupe-id":    {Role: DedupeID, precedence: 1, asProperty: true, PassedOn: true},
+	"_AMQ_DUPL_ID": {Role: DedupeID, asProperty: true, PassedOn: true},
 
 	BridgedID:       {Role: MessageID},
 	BridgedDedupeID: {Role: DedupeID, precedence: 2, asProperty: true},
+
+	"dead-letter-reason": {Role: Resent, asProperty: true, PassedOn: true},
+	"deadLetterReason":   {Role: Resent, asProperty: true, PassedOn: true},
 
 	// Clients that send a received message again repeat the headers that a server sets.
 	"receipt":           {Role: Ignored},
@@ -142,10 +147,11 @@ var OnSend = withQueueArguments(Spellings{
 	"subscription":      {Role: Ignored},
 	"ack":               {Role: Ignored},
 	"redelivered":       {Role: Ignored},
-	"JMSXDeliveryCount": {Role: Ignored},
+	"JMSXDeliveryCount": {Role: Resent},
 	"JMSXUserID":        {Role: Ignored},
 
-	"_AMQ_LVQ_NAME": {Role: Unsupported, asProperty: true, instead: "a queue keeps every message, not only the last of each name"},
+	"AMQ_SCHEDULER_ACTION": {Role: Unsupported, asProperty: true, instead: "delayed messages cannot be listed or cancelled"},
+	"_AMQ_LVQ_NAME":        {Role: Unsupported, asProperty: true, instead: "a queue keeps every message, not only the last of each name"},
 })
 
 // OnSubscribe serve UNSUBSCRIBE too.

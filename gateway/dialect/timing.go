@@ -40,7 +40,7 @@ func (d *Dialect) ReadTiming(draft *semantics.Draft, hs *Headers, now int64) err
 	} else if hs[ExpiresAfter].Present() {
 		expireBy(draft, now+readyConsumerMillis)
 	}
-	if id := hs[DedupeID]; id.Present() {
+	if id := hs[DedupeID]; id.Present() && (!id.PassedOn || !hs[Resent].Present()) {
 		draft.DedupeID = id.Value
 	}
 

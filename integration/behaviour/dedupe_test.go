@@ -102,3 +102,15 @@ func TestEachPartOfACompositeHasItsOwnIDs(t *testing.T) {
 		g.ExpectQueue(g.Queue("b"), "both")
 	})
 }
+
+func TestADeadLetterThatIsSentBackIsNoDuplicate(t *testing.T) {
+	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
+		c := g.Connect()
+		c.Send(g.Queue("q"), "a", "dedupe-id:1")
+		consumer := c.Subscribe(g.Queue("q"), individual)
+		consumer.Take("a").Nack("requeue:false")
+		letter := c.Subscribe(g.DeadLetters("q")).Take("a").Has("dedupe-id:1")
+		c.Send(g.Queue("q"), "a", "dedupe-id:1", "dead-letter-reason:"+letter.Headers["dead-letter-reason"])
+		consumer.ExpectOnly("a")
+	})
+}

@@ -99,3 +99,13 @@ func TestAQualifiedNameNeedsBothHalves(t *testing.T) {
 		}
 	})
 }
+
+func TestACopyGetsTheDefaultTTLOfItsQueue(t *testing.T) {
+	rig.Run(t, "destinations: [{match: '/queue/Consumer.>', default_ttl: 1h}]", func(t *testing.T, g *rig.Gateway) {
+		consumer := g.Subscribe("/queue/Consumer.a.VirtualTopic." + g.Name("t"))
+		consumer.Send("/topic/VirtualTopic."+g.Name("t"), "a")
+		if m := consumer.Take("a"); m.Headers["expires"] == "0" {
+			t.Errorf("the copy does not expire: %v", m)
+		}
+	})
+}

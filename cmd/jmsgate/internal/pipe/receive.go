@@ -86,6 +86,9 @@ func (r *receiver) printMessages(ctx context.Context) error {
 		if f.Command != frame.Message {
 			continue
 		}
+		if string(f.Get("browser")) == "end" && string(f.Get("message-id")) == "0" {
+			return errors.New("the browser has reached the end of the queue")
+		}
 		text := r.Format(f)
 		if _, err := orGiveUp(ctx, writeGrace, func() (int, error) { return r.output.Write(text) }); err != nil {
 			return fmt.Errorf("%w: %w", errOutput, err)
