@@ -22,6 +22,7 @@ var artemisDiffers = map[string]string{
 	"endsWithDeleteOrItsConnection":          "it accepts a send to a temporary destination that has ended",
 	"topicTakesNoDurableSubscription":        "it accepts it, which the specification allows",
 	"reachesTheEndAtAnyPrefetch":             "under load, its browse sometimes ends early",
+	"lostConnectionRedelivers":               "under load, it sometimes does not count the delivery",
 	"othersCannotConsumeItByItsName":         "it accepts the consumer",
 	"selectsOnIdsThatAreNotStringsOnTheWire": "it does not match the id as Qpid JMS spells it",
 

@@ -26,9 +26,10 @@ listeners:
 users: [{name: shop, password: secret}]
 limits: {max_message_size: 8MiB}
 destinations:
+  - {match: /queue/@.DeadLetterTest.*.undelayed, max_deliveries: 3, redelivery_delay: 0s}
+  - {match: /queue/@.TransactionTest.*.undelayed, redelivery_delay: 0s}
   - {match: /queue/@.DeadLetterTest.>, max_deliveries: 3, redelivery_delay: 10ms}
   - {match: /topic/@.DeadLetterTest.>, max_deliveries: 3, redelivery_delay: 10ms}
-  - {match: /queue/@.TransactionTest.*.undelayed, redelivery_delay: 0s}
   - {match: /queue/@.RefusalTest.>, max_backlog: 2}
 `
 

@@ -176,6 +176,7 @@ class DeadLetterTest extends Case {
 
     @Test
     void lostConnectionsBlameOnlyTheOldestMessage() throws Exception {
+        queue = queue("undelayed"); // or the second message could pass the first, and become the oldest
         send(queue, "poison", "innocent");
         for (int i = 0; i < MAX_DELIVERIES; i++) {
             try (Cable cable = new Cable()) {
