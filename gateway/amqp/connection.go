@@ -97,14 +97,19 @@ func (c *connection) readFrames() error {
 		if err := c.handleBuffered(); err != nil {
 			return err
 		}
-		c.confirmAccepted()
+		deadline, held := c.confirmUnlessHeld()
 		c.session.Flush()
 		c.conn.Hold(c.assembling)
-		c.conn.SetReadDeadline(time.Now().Add(silence))
-		if err := c.reader.Fill(); errors.Is(err, os.ErrDeadlineExceeded) {
-			return limitExceeded.errorf("no heart-beat or frame for %s", silence)
-		} else if err != nil {
+		if !held {
+			deadline = time.Now().Add(silence)
+		}
+		c.conn.SetReadDeadline(deadline)
+		switch err := c.reader.Fill(); {
+		case err == nil:
+		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return err
+		case !held:
+			return limitExceeded.errorf("no heart-beat or frame for %s", silence)
 		}
 	}
 }

@@ -20,6 +20,8 @@ type producer struct {
 	// targets is nil on the anonymous relay, and on a coordinator.
 	targets     []semantics.Destination
 	coordinates bool
+	// commitsAhead says that a coordinator's client has discharged before its sends were answered.
+	commitsAhead bool
 	// settlesFirst says that the client wants to settle before the gateway does.
 	settlesFirst bool
 

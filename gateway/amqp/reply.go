@@ -1,6 +1,10 @@
 package amqp
 
-import "jmsgate/gateway/amqp/codec"
+import (
+	"time"
+
+	"jmsgate/gateway/amqp/codec"
+)
 
 // All that the reader has to say goes through the session as receipts, so it comes in
 // order, and after what went before is durable. A receipt is whole frames, or errandMark.
@@ -35,7 +39,9 @@ type acceptance struct {
 	producer    *producer
 	transaction *transaction
 	first, last uint32
-	frame       []byte
+	// due is set while the answer is held back.
+	due   time.Time
+	frame []byte
 }
 
 func (c *connection) accept(p *producer, id uint32, tx *transaction) {
@@ -44,7 +50,7 @@ func (c *connection) accept(p *producer, id uint32, tx *transaction) {
 		c.confirmAccepted()
 		a.producer, a.transaction, a.first = p, tx, id
 	}
-	a.last = id
+	a.last, a.due = id, time.Time{}
 }
 
 func (c *connection) confirmAccepted() {
@@ -59,4 +65,25 @@ func (c *connection) confirmAccepted() {
 	a.frame = a.producer.appendDisposition(a.frame[:0], a.first, a.last, state)
 	a.producer, a.transaction = nil, nil
 	c.session.Confirm(a.frame)
+}
+
+// holdAnswers is how long after the last of them the sends of a transaction may go unanswered.
+const holdAnswers = 20 * time.Millisecond
+
+// confirmUnlessHeld answers the messages of a read, unless their client has shown that it commits
+// without waiting for that, which saves a write for each read. It then says when the answer is due.
+func (c *connection) confirmUnlessHeld() (due time.Time, held bool) {
+	a := &c.acceptance
+	if a.transaction != nil && a.transaction.coordinator.commitsAhead {
+		now := time.Now()
+		if a.due.IsZero() {
+			a.due = now.Add(holdAnswers)
+		}
+		if now.Before(a.due) {
+			return a.due, true
+		}
+		a.transaction.coordinator.commitsAhead = false
+	}
+	c.confirmAccepted()
+	return due, false
 }

@@ -96,6 +96,9 @@ func (c *connection) declare(p *producer) (codec.Value, error) {
 }
 
 func (c *connection) discharge(tx *transaction, fail bool) (err error) {
+	if c.acceptance.transaction == tx {
+		tx.coordinator.commitsAhead = true
+	}
 	if !fail {
 		if err = tx.doomed; err == nil {
 			err = c.session.Commit(tx.work)

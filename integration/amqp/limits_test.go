@@ -91,17 +91,14 @@ func TestUnfinishedMessagesAreBoundedTogether(t *testing.T) {
 // FuzzConnection sends anything on a session that has a producer, a consumer and a coordinator.
 func FuzzConnection(f *testing.F) {
 	g := rig.Start(f, listeners+"auto_create: false\ndeclare: [/topic/@.t]", rig.Embedded)
-	transfer := func(handle, id uint32, payload []byte, state codec.Value) []byte {
-		performative := frame(codec.TransferFrame, number(handle), number(id), nil, nil, nil, nil, nil, state)
-		return append(codec.SealFrame(performative, 0, len(payload)), payload...)
-	}
+	transfer := new(wire).transferFrame
 	first := codec.NewBinary([]byte{7: 1})
 	dynamic := codec.Terminus{Kind: codec.Source, Dynamic: true}
 	f.Add(slices.Concat(
 		(&codec.Flow{IncomingWindow: 1, HasLink: true, Handle: 1, LinkCredit: 2, Drain: true}).Append(nil, 0),
-		transfer(coordinator, 0, control(codec.Declare), nil), transfer(0, 1, textPayload("a"), in(first, nil)),
+		transfer(coordinator, control(codec.Declare), nil, false), transfer(0, textPayload("a"), in(first, nil), false),
 		frame(codec.DispositionFrame, yes, number(0), number(5), no, in(first, accepted)),
-		transfer(coordinator, 2, control(codec.Discharge, first), nil), frame(codec.DetachFrame, number(1), yes)))
+		transfer(coordinator, control(codec.Discharge, first), nil, false), frame(codec.DetachFrame, number(1), yes)))
 	f.Add(slices.Concat(frame(codec.AttachFrame, codec.NewString("l"), number(2), yes, nil, nil, dynamic.Value()), frame(codec.EndFrame), frame(codec.CloseFrame)))
 	probe := g.Socket()
 	probe.Close()

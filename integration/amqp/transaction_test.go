@@ -1,6 +1,7 @@
 package amqp_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,6 +80,21 @@ func TestARefusedSendFailsTheCommit(t *testing.T) {
 			w.expectRejected(w.transfer(0, textPayload("late"), in(id, nil)), "amqp:transaction:unknown-id", "")
 			w.expectRejected(w.transfer(coordinator, control(codec.Declare, codec.NewBinary([]byte("xid"))), nil), amqp.ErrCondNotImplemented, "XA")
 		}
+	})
+}
+
+func TestAClientThatHasCommittedAheadIsStillAnsweredWhenItWaits(t *testing.T) {
+	onEmbedded(t, "", func(t *testing.T, g *rig.Gateway) {
+		w := filled(dial(t, g), g).coordinating()
+		id := w.declare()
+		w.write(slices.Concat(w.transferFrame(0, textPayload("a"), in(id, nil), false), w.transferFrame(coordinator, control(codec.Discharge, id), nil, false)))
+		expect(t, w.await(codec.DispositionFrame)[4], in(id, accepted))
+		expect(t, w.await(codec.DispositionFrame)[4], accepted)
+
+		id = w.declare()
+		expect(t, w.transfer(0, textPayload("b"), in(id, nil)), in(id, accepted))
+		expect(t, w.discharge(id, no), accepted)
+		expect(t, labels(w.drain(1, 0, 5)...), "a b")
 	})
 }
 

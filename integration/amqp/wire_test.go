@@ -192,15 +192,19 @@ func (w *wire) drain(handle, seen, credit uint32) (deliveries []delivery) {
 	}
 }
 
-// post writes a frame of the next delivery. The last has no more.
-func (w *wire) post(handle uint32, payload []byte, state codec.Value, more bool) {
-	w.t.Helper()
+// transferFrame is a frame of the next delivery. The last has no more.
+func (w *wire) transferFrame(handle uint32, payload []byte, state codec.Value, more bool) []byte {
 	frame := codec.AppendFrame(nil, w.channel, codec.TransferFrame,
 		number(handle), number(w.sent), codec.NewBinary([]byte{1}), number(0), no, codec.NewBool(more), nil, state)
 	if !more {
 		w.sent++
 	}
-	w.write(append(codec.SealFrame(frame, 0, len(payload)), payload...))
+	return append(codec.SealFrame(frame, 0, len(payload)), payload...)
+}
+
+func (w *wire) post(handle uint32, payload []byte, state codec.Value, more bool) {
+	w.t.Helper()
+	w.write(w.transferFrame(handle, payload, state, more))
 }
 
 // transfer returns the gateway's answer.
