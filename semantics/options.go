@@ -24,10 +24,15 @@ type Declaration struct {
 	Destination  Destination
 	Subscription string
 	Selector     string
+	// Bind, if set, is a topic that fills the queue.
+	Bind Destination
 }
 
 // subscription returns the one that the declaration makes, if any.
 func (d Declaration) subscription() (key subscriptionKey, topic Destination, ok bool) {
+	if d.Bind != (Destination{}) {
+		return bindingKey(d.Destination), d.Bind, true
+	}
 	if queue, topic, virtual := virtualTopicOf(d.Destination); virtual {
 		return bindingKey(queue), topic, true
 	}

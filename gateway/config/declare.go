@@ -19,7 +19,7 @@ func (c *Config) readDeclarations(v value) {
 		if item.isMapping() {
 			d = readSubscription(item, subscriptionLines)
 		} else {
-			d.Destination, _ = parse(item, parseDeclared)
+			d, _ = parse(item, parseDeclaration)
 		}
 		c.Declared = append(c.Declared, d)
 	}
@@ -43,6 +43,22 @@ func readSubscription(v value, lines map[string]int) semantics.Declaration {
 		}
 	}
 	return d
+}
+
+// parseDeclaration also takes Artemis's ADDRESS::QUEUE, for a multicast address.
+func parseDeclaration(text string) (d semantics.Declaration, err error) {
+	address, queue, qualified := strings.Cut(strings.TrimSpace(text), "::")
+	if !qualified {
+		d.Destination, err = parseDeclared(text)
+		return d, err
+	}
+	if strings.HasPrefix(address, semantics.Queue.Prefix()) {
+		return d, errors.New("declare the queue of an anycast address by its name alone, and that of a multicast one as /topic/ADDRESS::QUEUE")
+	}
+	if d.Bind, err = parsePattern(semantics.Topic.Prefix() + strings.TrimPrefix(address, semantics.Topic.Prefix())); err == nil {
+		d.Destination, err = parseDeclared(semantics.Queue.Prefix() + queue)
+	}
+	return d, err
 }
 
 func parseDeclared(text string) (semantics.Destination, error) {

@@ -109,3 +109,10 @@ func TestACopyGetsTheDefaultTTLOfItsQueue(t *testing.T) {
 		}
 	})
 }
+
+func TestTheQueueOfAMulticastAddressCanBeDeclared(t *testing.T) {
+	rig.Run(t, "declare: ['/topic/@.a::@.q']", func(t *testing.T, g *rig.Gateway) {
+		g.Connect().Send(g.Topic("a"), "early")
+		g.Subscribe(g.Name("a") + "::" + g.Name("q")).Expect("early")
+	})
+}
