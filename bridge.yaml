@@ -35,6 +35,11 @@ destinations:
     redelivery_backoff: 2     # and each later one this much longer,
     redelivery_max_delay: 1m  # up to this
 
+# A bridge moves messages between destinations, backends or brokers.
+# bridges:
+#   - {name: audit, from: /topic/orders.done, to: /queue/audit, selector: "amount > 100"}
+#   - {name: legacy, from: {url: "amqp://user:${OLD_PASSWORD}@old:5672", destination: /queue/out}, to: /queue/in}
+
 limits:
   max_message_size: 64MiB
   memory: 256MiB

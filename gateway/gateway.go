@@ -4,6 +4,7 @@ package gateway
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -63,9 +64,10 @@ func Start(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 		closeListeners(listeners)
 		return nil, err
 	}
-	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, Authenticate: authenticate, Log: log})
-	g.amqp = amqp.NewServer(g.broker, amqp.Options{Version: Version, Authenticate: authenticate, Log: log})
-	g.bridges = bridge.Start(g.broker, cfg.Bridges, log)
+	id := "jmsgate-" + rand.Text()
+	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, ID: id, Authenticate: authenticate, Log: log})
+	g.amqp = amqp.NewServer(g.broker, amqp.Options{Version: Version, ContainerID: id, Authenticate: authenticate, Log: log})
+	g.bridges = bridge.Start(g.broker, id, cfg.Bridges, log)
 	g.close = sync.OnceValue(func() error { return g.stop(drainTimeout) })
 	for _, l := range listeners {
 		g.serving.Go(func() { g.serve(l) })

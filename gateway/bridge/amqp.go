@@ -60,4 +60,6 @@ func (e *amqpEnd) terminus(role codec.Descriptor, d semantics.Destination) codec
 	return codec.Terminus{Kind: role, Address: []byte(address), Capabilities: codec.NewSymbols(kind)}
 }
 
+func (e *amqpEnd) gateway() string { return e.flavour.gateway(e.conn.ContainerID) }
+
 func (e *amqpEnd) close() { e.conn.Close() }

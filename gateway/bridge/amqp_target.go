@@ -31,17 +31,21 @@ func newAMQPTarget(end *amqpEnd) *amqpTarget {
 func (a *amqpTarget) put(ctx context.Context, parcels []parcel) (done int, err error) {
 	defer context.AfterFunc(ctx, a.close)()
 	batch, unsent := a.encode(parcels)
-	err = a.conn.Send(batch)
+	if len(batch) > 1 && a.flavour.hasTransactions() {
+		err = a.conn.SendTogether(batch)
+		if err != nil {
+			return 0, explainAMQP(err)
+		}
+	} else {
+		err = a.conn.Send(batch)
+	}
 	for ; done < len(batch); done++ {
 		switch outcome, p := batch[done].Outcome, &parcels[done]; {
 		case outcome == nil:
 		// RabbitMQ gives back what is published to a topic with no subscriber.
 		case errors.Is(outcome, amqpclient.ErrReleased) && a.flavour == rabbitMQ && p.to.Kind == semantics.Topic:
 		case errors.Is(outcome, amqpclient.ErrUnsettled):
-			if _, answered := errors.AsType[*amqpclient.Error](err); answered {
-				err = refusedBy(err)
-			}
-			return done, err
+			return done, explainAMQP(err)
 		case refusedBy(outcome).proof == 1:
 			p.refusal = outcome
 		default:
@@ -54,6 +58,13 @@ func (a *amqpTarget) put(ctx context.Context, parcels []parcel) (done int, err e
 	return done, errors.Join(err, unsent)
 }
 
+func explainAMQP(err error) error {
+	if _, answered := errors.AsType[*amqpclient.Error](err); answered {
+		return refusedBy(err)
+	}
+	return err
+}
+
 // encode stops at a parcel that it refuses, or cannot find a link for.
 func (a *amqpTarget) encode(parcels []parcel) (batch []amqpclient.Outgoing, err error) {
 	now := time.Now().UnixMilli()
@@ -64,7 +75,7 @@ func (a *amqpTarget) encode(parcels []parcel) (batch []amqpclient.Outgoing, err 
 			return batch, err
 		}
 		p.draft.DestinationKind, p.draft.DestinationName = p.to.Kind, []byte(p.to.Name)
-		a.flavour.markRepeats(&p.draft)
+		a.flavour.adapt(&p.draft)
 		parts := a.renderer.Render(p.draft.Message(), 1, now)
 		if link.MaxSize > 0 && uint64(parts.Size()) > link.MaxSize {
 			p.refusal = fmt.Errorf("it has %d bytes, and the limit at %s is %d", parts.Size(), a.Remote, link.MaxSize)

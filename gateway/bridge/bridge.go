@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -30,13 +31,14 @@ type Set struct {
 }
 
 // Start runs bridges until Close. The broker must have their Declarations.
-func Start(broker *semantics.Broker, specs []Spec, log *slog.Logger) *Set {
+// id is what the gateway's front ends call it.
+func Start(broker *semantics.Broker, id string, specs []Spec, log *slog.Logger) *Set {
 	ctx, stop := context.WithCancel(context.Background())
 	lasting, abandon := context.WithCancel(context.Background())
 	set := &Set{stop: stop, abandon: abandon}
 	warnOfLeftovers(broker, log)
 	for _, spec := range specs {
-		b := &bridge{Spec: spec, broker: broker, log: log.With("bridge", spec.Name), packer: newPacker(spec, specs, broker)}
+		b := &bridge{Spec: spec, broker: broker, id: id, log: log.With("bridge", spec.Name), packer: newPacker(spec, specs, broker)}
 		set.running.Go(func() { b.run(ctx, lasting) })
 	}
 	return set
@@ -60,11 +62,12 @@ func (s *Set) Close() {
 	s.running.Wait()
 }
 
-// bridge has ends that fail and connect each by itself. So the source stays attached through
+// bridge has ends that fail and connect each by itself. So a remote source stays attached through
 // the target's outages, which a broker that counts deliveries would hold against the messages.
 type bridge struct {
 	Spec
 	broker *semantics.Broker
+	id     string
 	log    *slog.Logger
 	packer *packer
 
@@ -113,17 +116,24 @@ func (b *bridge) run(ctx, lasting context.Context) {
 	}
 }
 
+var digits = regexp.MustCompile(`\d+`)
+
 func (b *bridge) report(err error) {
+	// Ports and a broker's ids differ from one try to the next.
+	var trouble string
+	if err != nil {
+		trouble = digits.ReplaceAllString(err.Error(), "")
+	}
 	switch {
 	case err == nil && b.interrupted:
 		b.interrupted = false
 		b.log.Info("a bridge has resumed")
-	case err == nil, err.Error() == b.trouble && time.Since(b.troubledAt) < reminder:
+	case err == nil, trouble == b.trouble && time.Since(b.troubledAt) < reminder:
 	case errors.Is(err, semantics.ErrFull):
-		b.trouble, b.troubledAt = err.Error(), time.Now()
+		b.trouble, b.troubledAt = trouble, time.Now()
 		b.log.Warn("a bridge waits for room", "to", b.To.String(), "cause", err)
 	default:
-		b.trouble, b.troubledAt, b.interrupted = err.Error(), time.Now(), true
+		b.trouble, b.troubledAt, b.interrupted = trouble, time.Now(), true
 		b.log.Error("a bridge is interrupted; trying again", "from", b.From.String(), "to", b.To.String(), "cause", err)
 	}
 }
@@ -134,30 +144,36 @@ func (b *bridge) connect(ctx context.Context) (err error) {
 		return b.failed(b.here, b.here.session.Outbox().Failure())
 	}
 	if b.here == nil {
-		if b.here, err = connectLocal(b.broker); err != nil {
+		if b.here, err = connectLocal(b.broker, b.id); err != nil {
 			return err
 		}
 	}
 	if b.target == nil {
 		if b.target, err = b.openTarget(ctx); err != nil {
+			if b.From.Remote == nil { // which holds nothing against the messages
+				b.drop(b.source)
+			}
 			return err
 		}
 	}
 	if b.source == nil {
-		b.source, err = b.openSource(ctx)
+		if b.source, err = b.openSource(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	b.packer.marks.between(b.source.gateway(), b.target.gateway())
+	return nil
 }
 
 // failed drops an end if there is an error, and returns that.
-func (b *bridge) failed(end closer, err error) error {
+func (b *bridge) failed(end connected, err error) error {
 	if err != nil {
 		b.drop(end)
 	}
 	return err
 }
 
-func (b *bridge) drop(end closer) {
+func (b *bridge) drop(end connected) {
 	if end == nil {
 		return
 	}

@@ -12,7 +12,12 @@ const (
 	batchBytes    = 2 << 20
 )
 
-type closer interface{ close() }
+// connected is what a source and a target have in common.
+type connected interface {
+	// gateway is the id of the broker's process if that is a jmsgate, and otherwise empty.
+	gateway() string
+	close()
+}
 
 // taken is a message that its source has yet to hear about.
 type taken struct {
@@ -26,7 +31,7 @@ type taken struct {
 
 // source gives messages. Closing it returns those that are not acknowledged.
 type source interface {
-	closer
+	connected
 	// take waits for the next batch, and appends it.
 	take(ctx context.Context, batch []taken) ([]taken, error)
 	// settle acknowledges those that are not kept.
@@ -45,7 +50,7 @@ type parcel struct {
 
 // target takes messages, in order.
 type target interface {
-	closer
+	connected
 	// put reports, also with an error, how many of the first parcels are done with: confirmed,
 	// or given a refusal. After any error but ErrFull, the target is of no more use.
 	put(ctx context.Context, parcels []parcel) (done int, err error)

@@ -37,6 +37,17 @@ func dialectOf(server string) *dialect.Dialect {
 	return &d
 }
 
+// gateway keeps an id only if it is a jmsgate's. Other brokers' are alike on each machine.
+func (f flavour) gateway(id string) string {
+	if f != jmsgate || !strings.HasPrefix(id, "jmsgate-") {
+		return ""
+	}
+	return id
+}
+
+// hasTransactions says that a batch can be all or nothing, so that no message passes one that was refused.
+func (f flavour) hasTransactions() bool { return f == jmsgate || f == classic || f == artemis }
+
 // spell writes a name's wildcards as the broker does.
 func (f flavour) spell(d semantics.Destination) string {
 	if stem, open := strings.CutSuffix(d.Name, ">"); open && d.IsPattern() && (f == artemis || f == rabbitMQ) {

@@ -21,12 +21,12 @@ const (
 
 // feed is a subscription at another broker.
 type feed interface {
+	connected
 	// next waits for a message, and says in flaw why it has none to give. It has a goroutine to itself.
 	next(d *semantics.Draft) (t taken, flaw, err error)
 	acknowledge(batch []taken) error
 	// leave makes next fail once the broker has read all that was written.
 	leave()
-	close()
 }
 
 // inbox is the source for a feed. It reads the next batch while the last one crosses.
@@ -102,6 +102,8 @@ func (in *inbox) settle(ctx context.Context, batch []taken) error {
 	defer context.AfterFunc(ctx, in.feed.close)()
 	return in.feed.acknowledge(batch)
 }
+
+func (in *inbox) gateway() string { return in.feed.gateway() }
 
 func (in *inbox) close() {
 	defer in.feed.close()

@@ -26,6 +26,20 @@ type marks struct {
 	avoided []string
 	// skips says that the source is a topic, so not to take a message is to pass it over.
 	skips bool
+	// from and to are the ids of the two gateways, if a topic's message goes from one to another.
+	from, to string
+}
+
+// between lets bridges that are in different configs know what has left their target.
+func (m *marks) between(from, to string) {
+	if m.from, m.to = from, to; !m.skips || from == "" || to == "" || from == to {
+		m.from, m.to = "", ""
+	}
+}
+
+func placeMark(gateway string, topic []byte) []byte {
+	sum := sha256.Sum256(append([]byte(gateway), topic...))
+	return fmt.Appendf(nil, "@%x", sum[:8])
 }
 
 func markOf(s Spec) string {
@@ -113,7 +127,7 @@ func crossedBy(d *semantics.Draft) []byte {
 }
 
 // stamp adds the bridge's mark to a message, unless that must not cross.
-func (m marks) stamp(d *semantics.Draft) (crosses bool, err error) {
+func (m marks) stamp(d *semantics.Draft, to semantics.Destination) (crosses bool, err error) {
 	if m.own == "" {
 		return true, nil
 	}
@@ -124,9 +138,14 @@ func (m marks) stamp(d *semantics.Draft) (crosses bool, err error) {
 	switch {
 	case m.skips && slices.ContainsFunc(m.avoided, func(mark string) bool { return bytes.Contains(crossed, []byte(mark)) }):
 		return false, nil
+	case m.to != "" && to.Kind == semantics.Topic && len(crossed) > 0 && bytes.Contains(crossed, placeMark(m.to, []byte(to.Name))):
+		return false, nil
 	case bytes.Count(crossed, []byte(" ")) >= maxCrossings:
 		return false, fmt.Errorf("it has crossed %d bridges, so they form a loop", maxCrossings)
 	}
-	d.SetProperty(propertyBridged, selector.UntypedValue(append(crossed, m.own...)))
+	if crossed = append(crossed, m.own...); m.from != "" {
+		crossed = append(crossed, placeMark(m.from, d.DestinationName)...)
+	}
+	d.SetProperty(propertyBridged, selector.UntypedValue(crossed))
 	return true, nil
 }

@@ -77,26 +77,26 @@ func (b *bridge) openSource(ctx context.Context) (_ source, err error) {
 	return startInbox(from, wanted, b.log), nil
 }
 
-func dialFeed(ctx context.Context, from End, clientID, selects string) (connected remoteFeed, err error) {
+func dialFeed(ctx context.Context, from End, clientID, selects string) (opened remoteFeed, err error) {
 	var kind flavour
 	if from.Remote.speaksAMQP() {
 		end, err := dialAMQP(ctx, from, cmp.Or(clientID, anonymousID()))
 		if err != nil {
 			return nil, err
 		}
-		connected, kind = &amqpFeed{amqpEnd: end}, end.flavour
+		opened, kind = &amqpFeed{amqpEnd: end}, end.flavour
 	} else {
 		end, err := dialSTOMP(ctx, from, clientID)
 		if err != nil {
 			return nil, err
 		}
-		connected, kind = &stompFeed{stompEnd: end}, end.flavour
+		opened, kind = &stompFeed{stompEnd: end}, end.flavour
 	}
 	if err := kind.checkSource(from, selects); err != nil {
-		connected.close()
+		opened.close()
 		return nil, err
 	}
-	return connected, nil
+	return opened, nil
 }
 
 // Check logs in at each remote end, and neither sends nor subscribes.
@@ -106,20 +106,20 @@ func Check(specs []Spec) error {
 	problems := make([]error, 2*len(specs))
 	var running sync.WaitGroup
 	for i, s := range specs {
-		try := func(at int, end End, dial func() (closer, error)) {
+		try := func(at int, end End, dial func() (connected, error)) {
 			if end.Remote == nil {
 				return
 			}
 			running.Go(func() {
-				if connected, err := dial(); err != nil {
+				if opened, err := dial(); err != nil {
 					problems[at] = fmt.Errorf("bridge %s: %s: %w", s.Name, end, err)
 				} else {
-					connected.close()
+					opened.close()
 				}
 			})
 		}
-		try(2*i, s.From, func() (closer, error) { return dialFeed(ctx, s.From, "", marksOf(s, specs).narrow(s.Selector)) })
-		try(2*i+1, s.To, func() (closer, error) { return dialTarget(ctx, s.To) })
+		try(2*i, s.From, func() (connected, error) { return dialFeed(ctx, s.From, "", marksOf(s, specs).narrow(s.Selector)) })
+		try(2*i+1, s.To, func() (connected, error) { return dialTarget(ctx, s.To) })
 	}
 	running.Wait()
 	return errors.Join(problems...)

@@ -85,15 +85,19 @@ func (k *packer) release() {
 func (k *packer) fill(p *parcel, m *semantics.Message) (skipped bool, err error) {
 	d := &p.draft
 	m.Unpack(d)
-	if crosses, err := k.marks.stamp(d); !crosses {
-		return err == nil, err
-	}
 	if p.to, err = k.names.targetOf(d.DestinationName); err != nil {
 		return false, err
 	}
 	// A dead letter that is moved back may fail again, and then must cross again.
-	if k.deduplicates && d.ID != nil && !d.AmbiguousID && !slices.ContainsFunc(d.Properties, marksDeadLetter) {
+	switch dead := k.deduplicates && slices.ContainsFunc(d.Properties, marksDeadLetter); {
+	case dead:
+		d.DropProperty("dedupe-id")
+		d.DropProperty(artemisDedupeID)
+	case k.deduplicates && !d.AmbiguousID:
 		d.DedupeID = k.dedupeID(d)
+	}
+	if crosses, err := k.marks.stamp(d, p.to); !crosses {
+		return err == nil, err
 	}
 	d.AmbiguousID = d.AmbiguousID || k.merges
 	for _, edit := range k.edits {

@@ -76,7 +76,7 @@ func (b *bridge) finish(ctx context.Context, finished []taken, parcels []parcel)
 		switch p := &parcels[i]; {
 		case errors.Is(p.refusal, errUncarried):
 			finished[p.index].kept = true
-			b.log.Error("a message cannot cross, and stays at the source", "id", string(p.draft.ID), "reason", p.refusal)
+			b.log.Error("a message cannot cross, and stays at the source", "id", string(finished[p.index].message.ID()), "reason", p.refusal)
 		case p.refusal != nil:
 			storesHere = true
 			if err := b.bury(&finished[p.index], p.refusal); err != nil {

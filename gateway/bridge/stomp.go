@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -54,6 +55,11 @@ func (e *stompEnd) address(d semantics.Destination) (address, kind string) {
 		return e.flavour.spell(d), "ANYCAST"
 	}
 	return e.flavour.spell(d), "MULTICAST"
+}
+
+func (e *stompEnd) gateway() string {
+	id, _, _ := bytes.Cut(e.conn.Connected().Get("session"), []byte("."))
+	return e.flavour.gateway(string(id))
 }
 
 func (e *stompEnd) close() { _ = e.conn.Close() } // nothing that was confirmed depends on it

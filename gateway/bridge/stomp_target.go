@@ -37,10 +37,10 @@ type stompTarget struct {
 }
 
 // put asks for a receipt for each message, since no broker promises that one covers those before
-// it. Classic would sync its disk for each, so there they share a transaction.
+// it. jmsgate needs no transaction, since it stores nothing after a refusal.
 func (s *stompTarget) put(ctx context.Context, parcels []parcel) (done int, err error) {
 	defer context.AfterFunc(ctx, s.close)()
-	together := s.flavour == classic && len(parcels) > 1
+	together := s.flavour.hasTransactions() && s.flavour != jmsgate && len(parcels) > 1
 	if together {
 		s.conn.Write(frame.Begin, nil, client.Header{Name: "transaction", Value: transactionID})
 	}
@@ -139,6 +139,6 @@ func (s *stompTarget) appendSend(out []byte, p *parcel, receipt int, together bo
 	if s.flavour == jmsgate && d.BodyKind == semantics.TextBody {
 		add("amq-msg-type", "text")
 	}
-	s.flavour.markRepeats(d)
+	s.flavour.adapt(d)
 	return s.peer.AppendSend(out, d)
 }

@@ -69,7 +69,7 @@ func (c *connection) connect(w *writer) error {
 	for _, header := range [][2]string{
 		{"version", version.String()},
 		{"server", cmp.Or(c.dialect.Server, fmt.Sprintf("jmsgate/%s (%s compatible)", c.server.version, c.dialect.Likeness))},
-		{"session", rand.Text()},
+		{"session", c.server.id + "." + rand.Text()},
 		{"heart-beat", fmt.Sprintf("%d,%d", clientWants.Milliseconds(), clientSends.Milliseconds())},
 	} {
 		out = frame.AppendHeader(out, frame.V10, header[0], header[1])

@@ -16,6 +16,8 @@ import (
 type Options struct {
 	// Version is the gateway's own, for the server header.
 	Version string
+	// ID tells this gateway from any other. It begins the session header.
+	ID string
 	// Authenticate refuses a login with an error, which the client is told. Nil accepts all.
 	Authenticate func(login, password string) error
 	Log          *slog.Logger
@@ -24,7 +26,7 @@ type Options struct {
 // Server serves STOMP connections.
 type Server struct {
 	broker       *semantics.Broker
-	version      string
+	version, id  string
 	authenticate func(login, password string) error
 	log          *slog.Logger
 	clients      *inbound.Server
@@ -34,7 +36,7 @@ type Server struct {
 func NewServer(broker *semantics.Broker, options Options) *Server {
 	log := cmp.Or(options.Log, slog.Default())
 	return &Server{
-		broker: broker, version: cmp.Or(options.Version, "dev"), authenticate: options.Authenticate, log: log,
+		broker: broker, version: cmp.Or(options.Version, "dev"), id: options.ID, authenticate: options.Authenticate, log: log,
 		clients: inbound.NewServer(inbound.STOMP, broker.Limits().Memory, log),
 	}
 }

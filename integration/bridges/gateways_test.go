@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"jmsgate/gateway/bridge"
+	"jmsgate/gateway/config"
 	"jmsgate/integration/internal/proxy"
 	"jmsgate/integration/internal/rig"
 )
@@ -48,7 +50,9 @@ func certificate(t *testing.T) (cert, key string) {
 type remote struct {
 	*rig.Gateway
 	link *proxy.Proxy
-	tls  string
+	// url goes past the proxy.
+	url         string
+	tls, config string
 }
 
 func startRemote(t *testing.T, scheme, config string) remote {
@@ -57,8 +61,9 @@ func startRemote(t *testing.T, scheme, config string) remote {
 		cert, key := certificate(t)
 		files, r.tls = fmt.Sprintf(", tls: {cert: %q, key: %q}", cert, key), fmt.Sprintf(", tls: {ca: %q}", cert)
 	}
-	r.Gateway = rig.Start(t, fmt.Sprintf("%s  - {url: %q%s}\n%s", rig.Listeners(""), url, files, config), rig.Embedded)
-	r.link = proxy.New(t, url)
+	r.config = fmt.Sprintf("%s  - {url: %q%s}\n%s", rig.Listeners(""), url, files, config)
+	r.Gateway = rig.Start(t, r.config, rig.Embedded)
+	r.link, r.url = proxy.New(t, url), url
 	return r
 }
 
@@ -182,19 +187,50 @@ func TestAMessageTooLargeForThisGatewayIsADeadLetterHere(t *testing.T) {
 func TestTwoWayBridgesToARemoteDoNotLoop(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, scheme string) {
 		far := startRemote(t, scheme, "")
-		g := rig.Start(t, "bridges:\n"+bridged("/topic/t", far.end("/topic/t"))+bridged(far.end("/topic/t"), "/topic/t"), rig.Embedded)
-		// Only once both bridges run does a message from the far side arrive.
-		probes := g.Subscribe("/topic/t")
-		for publisher, deadline := far.Connect(), time.Now().Add(g.Patience); len(probes.Unread()) == 0 && time.Now().Before(deadline); {
-			publisher.Send("/topic/t", "probe")
-			probes.Sync()
+		expectNoEcho(t, far.Gateway, rig.Start(t, "bridges:\n"+bridged("/topic/t", far.end("/topic/t"))+bridged(far.end("/topic/t"), "/topic/t"), rig.Embedded))
+	})
+}
+
+func TestTwoGatewaysThatEachPushDoNotLoop(t *testing.T) {
+	onEach(t, []string{"stomp"}, func(t *testing.T, scheme string) {
+		a := startRemote(t, scheme, "")
+		b := startRemote(t, scheme, "bridges:\n"+bridged("/topic/t", a.end("/topic/t")))
+		a.Configure(a.config + "bridges:\n" + bridged("/topic/t", b.end("/topic/t")))
+		a.Restart()
+		expectNoEcho(t, a.Gateway, b.Gateway)
+	})
+}
+
+func expectNoEcho(t *testing.T, far, g *rig.Gateway) {
+	t.Helper()
+	// A remote subscription begins only when its bridge has connected.
+	probes := g.Subscribe("/topic/t")
+	for publisher, deadline := far.Connect(), time.Now().Add(g.Patience); len(probes.Unread()) == 0 && time.Now().Before(deadline); {
+		publisher.Send("/topic/t", "probe")
+		probes.Sync()
+	}
+	here, there := g.Subscribe("/topic/t", "selector:n = '1'"), far.Subscribe("/topic/t", "selector:n = '1'")
+	for i, from := range []*rig.Gateway{g, far, g, far} {
+		body := fmt.Sprint(i)
+		from.Connect().Send("/topic/t", body, "n:1")
+		here.Expect(body)
+		there.Expect(body)
+	}
+}
+
+func TestARefusedLoginKeepsTheBacklogAndFailsTheCheck(t *testing.T) {
+	onEachProtocol(t, func(t *testing.T, scheme string) {
+		far := startRemote(t, scheme, "users: [{name: shop, password: right}]")
+		far.link.URL = strings.Replace(far.link.URL, "://", "://shop:wrong@", 1)
+		g := rig.Start(t, "bridges:\n"+bridged("/queue/in", far.end("/queue/far")), rig.Embedded)
+		g.Connect().SendAll("/queue/in", "a", "b")
+		cfg, err := config.Parse("bridge.yaml", []byte(g.YAML()))
+		check(t, err)
+		if err := bridge.Check(cfg.Bridges); err == nil || !strings.Contains(err.Error(), "login") || strings.Contains(err.Error(), ":wrong") {
+			t.Errorf("the check says %v", err)
 		}
-		here, there := g.Subscribe("/topic/t", "selector:n = '1'"), far.Subscribe("/topic/t", "selector:n = '1'")
-		for i, from := range []*rig.Gateway{g, far.Gateway, g, far.Gateway} {
-			body := fmt.Sprint(i)
-			from.Connect().Send("/topic/t", body, "n:1")
-			here.Expect(body)
-			there.Expect(body)
-		}
+		g.Configure("bridges:\n" + bridged("/queue/in", strings.Replace(far.end("/queue/far"), "wrong", "right", 1)))
+		g.Restart()
+		far.Connect("login:shop", "passcode:right").Subscribe("/queue/far").Expect("a", "b")
 	})
 }

@@ -2,11 +2,14 @@ package bridges
 
 import (
 	"fmt"
+	"log/slog"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"jmsgate/gateway"
+	"jmsgate/gateway/config"
 	"jmsgate/integration/internal/rig"
 )
 
@@ -139,4 +142,27 @@ bridges:
 			b.Expect(from)
 		}
 	})
+}
+
+func TestTheSubscriptionOfARemovedBridgeIsNamedUntilItIsDeleted(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, "bridges: [{name: old, from: /topic/t, to: /queue/q}]", rig.Embedded)
+	g.Stop()
+	g.Configure("")
+	expectWarning := func(want bool) {
+		t.Helper()
+		var log strings.Builder
+		cfg, err := config.Parse("bridge.yaml", []byte(g.YAML()))
+		check(t, err)
+		started, err := gateway.Start(cfg, slog.New(slog.NewTextHandler(&log, nil)))
+		check(t, err)
+		if check(t, started.Close()); strings.Contains(log.String(), "durable-subscription-name:bridge.old") != want {
+			t.Errorf("the log is %q", log.String())
+		}
+	}
+	expectWarning(true)
+	g.Start()
+	g.Connect().Do("UNSUBSCRIBE", "id:0", "durable-subscription-name:bridge.old")
+	g.Stop()
+	expectWarning(false)
 }

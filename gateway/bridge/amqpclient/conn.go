@@ -32,8 +32,8 @@ type Options struct {
 // Conn has one session, and either senders or one receiver. One goroutine uses it, but
 // any may call Accept, Leave and Close.
 type Conn struct {
-	// Product is what the peer calls itself.
-	Product string
+	// Product and ContainerID are what the peer calls itself.
+	Product, ContainerID string
 
 	socket    net.Conn
 	reader    *codec.Reader
@@ -44,7 +44,8 @@ type Conn struct {
 	nextIncoming, nextOutgoing, peerWindowEnd uint32
 	nextDelivery                              uint32
 	// links are by the peer's handle.
-	links map[uint32]*Link
+	links       map[uint32]*Link
+	coordinator *Link
 }
 
 // Error is one that the peer sent.
@@ -129,7 +130,8 @@ func (c *Conn) open(options Options) error {
 		return err
 	}
 	product, _ := open.Properties.Get("product").Text()
-	c.Product, c.frameSize = string(product), int(max(min(open.MaxFrameSize, maxFrameSize), codec.MinFrameSize))
+	c.Product, c.ContainerID = string(product), string(open.ContainerID)
+	c.frameSize = int(max(min(open.MaxFrameSize, maxFrameSize), codec.MinFrameSize))
 	c.writer.beatWithin(time.Duration(open.IdleTimeout) * time.Millisecond)
 
 	c.post(codec.BeginFrame, nil, codec.NewUint(0), codec.NewUint(ownWindow), codec.NewUint(ownWindow))

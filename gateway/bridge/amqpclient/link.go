@@ -23,7 +23,9 @@ type Link struct {
 func (c *Conn) Attach(name string, at codec.Terminus) (*Link, error) {
 	l := &Link{handle: uint32(len(c.links)), receives: at.Kind == codec.Source}
 	source, target, count := (&codec.Terminus{Kind: codec.Source}).Value(), at.Value(), codec.NewUint(0)
-	if l.receives {
+	if at.Kind == codec.Coordinator {
+		target = codec.NewComposite(codec.Coordinator, at.Capabilities)
+	} else if l.receives {
 		source, target, count = at.Value(), (&codec.Terminus{Kind: codec.Target}).Value(), nil
 	}
 	c.post(codec.AttachFrame, codec.NewString(name), codec.NewUint(l.handle), codec.NewBool(l.receives),

@@ -17,15 +17,18 @@ type Outgoing struct {
 	Link    *Link
 	Payload []byte
 	// Outcome is nil once the peer has accepted it.
-	Outcome error
+	Outcome  error
+	declared codec.Value
 }
 
 // Send sends messages as fast as credit allows, and returns once each has an outcome or the connection has failed.
-func (c *Conn) Send(batch []Outgoing) error {
+func (c *Conn) Send(batch []Outgoing) error { return c.send(batch, nil) }
+
+func (c *Conn) send(batch []Outgoing, state codec.Value) error {
 	for i := range batch {
 		batch[i].Outcome = ErrUnsettled
 	}
-	s := sending{Conn: c, batch: batch, firstID: c.nextDelivery}
+	s := sending{Conn: c, batch: batch, state: state, firstID: c.nextDelivery}
 	c.nextDelivery += uint32(len(batch))
 	for f := new(codec.Frame); s.settled < len(batch); {
 		s.transfer()
@@ -44,6 +47,7 @@ func (c *Conn) Send(batch []Outgoing) error {
 type sending struct {
 	*Conn
 	batch   []Outgoing
+	state   codec.Value
 	firstID uint32
 	// sent messages are out, and offset bytes of the next.
 	sent, offset, settled int
@@ -60,11 +64,10 @@ func (s *sending) transfer() {
 			m.Link.count++
 		}
 		rest := m.Payload[s.offset:]
-		size := min(len(rest), s.frameSize-codec.TransferRoom)
-		t := codec.Transfer{Handle: m.Link.handle, DeliveryID: s.firstID + uint32(s.sent), More: size < len(rest)}
-		out = append(t.Append(out, 0, size), rest[:size]...)
+		size := min(len(rest), max(s.frameSize-codec.TransferRoom-len(s.state), 1))
+		out = s.appendTransfer(out, m.Link, rest[:size], size < len(rest))
 		s.nextOutgoing++
-		if s.offset += size; !t.More {
+		if s.offset += size; size == len(rest) {
 			s.sent, s.offset = s.sent+1, 0
 		}
 	}
@@ -73,23 +76,24 @@ func (s *sending) transfer() {
 	}
 }
 
+// appendTransfer has the delivery's id for its tag.
+func (s *sending) appendTransfer(out []byte, l *Link, payload []byte, more bool) []byte {
+	id := s.firstID + uint32(s.sent)
+	out, start := codec.BeginFrameOn(out, 0)
+	out = codec.AppendComposite(out, codec.TransferFrame, codec.NewUint(l.handle), codec.NewUint(id), codec.NewBinary(codec.NewUint(id)),
+		codec.NewUint(0), codec.NewBool(false), codec.NewBool(more), nil, s.state)
+	return codec.SealFrame(append(out, payload...), start, 0)
+}
+
 func (s *sending) settle(fields codec.Value) error {
 	d, err := codec.ParseDisposition(fields)
-	var outcome error
-	switch kind, state := d.State.Described(); {
-	case err != nil || !d.Receiver || kind == codec.Received:
+	if kind, _ := d.State.Described(); err != nil || !d.Receiver || kind == codec.Received {
 		return err
-	case kind == codec.Rejected:
-		details := state.List()
-		outcome = errorIn(details.Next(), "it rejected the message")
-	case kind == codec.Released:
-		outcome = ErrReleased
-	case kind != codec.Accepted:
-		outcome = errorIn(nil, "it did not accept the message")
 	}
+	declared, outcome := outcomeOf(d.State)
 	for i := max(int(int32(d.First-s.firstID)), 0); i <= int(int32(d.Last-s.firstID)) && i < s.sent; i++ {
 		if m := &s.batch[i]; errors.Is(m.Outcome, ErrUnsettled) {
-			m.Outcome = outcome
+			m.Outcome, m.declared = outcome, declared
 			s.settled++
 		}
 	}
