@@ -12,7 +12,7 @@ const (
 	receiptOverhead   = 96
 )
 
-// Event is a delivery, unless it is Exhausted or, with no Consumer, a receipt.
+// Event is a delivery, unless it is Exhausted, Ended or, with no Consumer, a receipt.
 type Event struct {
 	Consumer *Consumer
 	// Tag names the delivery among those of its consumer.
@@ -23,6 +23,9 @@ type Event struct {
 	// has the tag after the last delivery's.
 	Exhausted bool
 	Receipt   []byte
+	// Ended says why a Credited consumer will get nothing more, though its session goes on.
+	// The front end tells the client, and unsubscribes.
+	Ended error
 
 	// part is the Consumer, or that part of it which made the delivery.
 	part    *Consumer

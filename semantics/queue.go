@@ -196,7 +196,11 @@ func (q *queue) end(cause error) {
 		q.alarm.Stop()
 	}
 	for _, c := range q.consumers {
-		c.session.outbox.fail(cause, nil)
+		if errors.Is(cause, ErrLimit) && c.canEndAlone() {
+			c.session.outbox.push([]Event{{Consumer: c, Ended: cause}})
+		} else {
+			c.session.outbox.fail(cause, nil)
+		}
 	}
 	q.lanes, q.laneIndex, q.entries, q.resting = nil, selector.Index[*lane]{}, nil, restingEntries{}
 	q.hold(-q.held)
@@ -204,6 +208,11 @@ func (q *queue) end(cause error) {
 	if q.buffer != nil {
 		q.buffer.setFull(false)
 	}
+}
+
+// canEndAlone is true of the one consumer of a non-durable subscription, if its protocol can tell it.
+func (c *Consumer) canEndAlone() bool {
+	return c.credited && c.started && c.bundle == nil && c.queue.buffer != nil && c.subscription != nil && !c.subscription.shared
 }
 
 // lost returns the cause if the queue has ended because its backend failed it.

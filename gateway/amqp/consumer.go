@@ -16,6 +16,8 @@ type consumer struct {
 	sendsSettled, takesAnswers bool
 	// defaultOutcome is that of a delivery which is settled with none.
 	defaultOutcome semantics.Outcome
+	// sizeLimit is the client's; 0 is none.
+	sizeLimit uint64
 	// durableName is empty unless the link is on a durable subscription.
 	durableName string
 	global      bool
@@ -42,7 +44,10 @@ func (c *connection) attachConsumer(l *link, attach *codec.Attach) (codec.Value,
 	if err != nil {
 		return nil, err
 	}
-	k := &consumer{link: l, sendsSettled: attach.SenderMode == codec.SendSettled, recalled: attach.Source.IsNull(), defaultOutcome: semantics.Failed}
+	k := &consumer{
+		link: l, sendsSettled: attach.SenderMode == codec.SendSettled, sizeLimit: attach.MaxMessageSize,
+		recalled: attach.Source.IsNull(), defaultOutcome: semantics.Failed,
+	}
 	if outcome, ok := outcomeOf(source.DefaultOutcome); ok {
 		k.defaultOutcome = outcome
 	}
@@ -95,7 +100,7 @@ func (c *connection) grant(k *consumer, flow *codec.Flow) {
 		c.session.Grant(k.inner, through, flow.Drain)
 	}
 	if flow.Echo && !flow.Drain {
-		c.later(func(w *writer) { w.flow(k.channel, c.stateOf(k)) })
+		c.later(func(w *writer) { w.flowOf(k) })
 	}
 }
 
@@ -117,10 +122,10 @@ func (c *connection) endDrain(k *consumer, granted uint64) bool {
 }
 
 // beginDelivery numbers a delivery, and returns false if it is not to be sent after all.
-func (c *connection) beginDelivery(k *consumer, tag uint64, readable bool) (id uint32, send bool) {
+func (c *connection) beginDelivery(k *consumer, tag uint64, sendable bool) (id uint32, send bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if k.lastTag = tag; !readable || k.closed && k.takesAnswers {
+	if k.lastTag = tag; !sendable || k.dismissed || k.closed && k.takesAnswers {
 		return 0, false
 	}
 	k.deliveryCount, k.credit = k.deliveryCount+1, max(k.credit, 1)-1

@@ -30,8 +30,12 @@ func consumerOf(event *semantics.Event) *consumer { return event.Consumer.Label.
 
 // offer keeps a channel's events in order, and lets other channels go on while it waits.
 func (w *writer) offer(event *semantics.Event) {
-	ch := consumerOf(event).channel
-	if o := &ch.outgoing; len(o.waiting) > 0 || !w.forward(event) {
+	k := consumerOf(event)
+	ch := k.channel
+	if event.Ended != nil {
+		w.dropStalled(k)
+		w.dismiss(k, event.Ended)
+	} else if o := &ch.outgoing; len(o.waiting) > 0 || !w.forward(event) {
 		o.waiting, w.stalled[ch] = append(o.waiting, *event), struct{}{}
 		o.isStalled.Store(true)
 	}
@@ -66,17 +70,13 @@ func (w *writer) forward(event *semantics.Event) bool {
 	switch {
 	case event.Exhausted:
 		if c.endDrain(k, event.Tag) {
-			w.flow(ch, c.stateOf(k))
+			w.flowOf(k)
 		}
 		return true
 	case !ch.hasRoom():
 		return false
 	case !o.underWay:
-		m, readable := event.Message()
-		if o.transfer.DeliveryID, o.underWay = c.beginDelivery(k, event.Tag, readable); o.underWay {
-			o.transfer.Handle, o.transfer.Settled = k.handle, k.sendsSettled
-			o.rest = w.renderer.Render(m, event.Count, w.now)
-		}
+		w.begin(k, event)
 	}
 	for o.underWay && ch.hasRoom() {
 		w.flushIfFull()
@@ -88,6 +88,43 @@ func (w *writer) forward(event *semantics.Event) bool {
 	}
 	w.gathered = append(w.gathered, *event)
 	return true
+}
+
+// begin puts a delivery under way, unless it is not to be sent after all.
+func (w *writer) begin(k *consumer, event *semantics.Event) {
+	var encoded message.Encoded
+	m, readable := event.Message()
+	if readable {
+		encoded = w.renderer.Render(m, event.Count, w.now)
+	}
+	if size := uint64(encoded.Size()); k.sizeLimit > 0 && size > k.sizeLimit {
+		w.dismiss(k, messageTooLarge.errorf("the next message has %d bytes, and the link's max-message-size is %d", size, k.sizeLimit))
+	}
+	o := &k.channel.outgoing
+	if o.transfer.DeliveryID, o.underWay = w.connection.beginDelivery(k, event.Tag, readable); o.underWay {
+		o.transfer.Handle, o.transfer.Settled, o.rest = k.handle, k.sendsSettled, encoded
+	}
+}
+
+// dismiss detaches a consumer's link. The reader closes the consumer when the client answers.
+func (w *writer) dismiss(k *consumer, cause error) {
+	c := w.connection
+	c.mu.Lock()
+	open := !k.closed && !k.dismissed
+	if open {
+		k.dismissed = true
+	}
+	c.mu.Unlock()
+	if open {
+		c.log().Warn("detached a consumer", "cause", cause)
+		w.out = c.appendDetach(w.out, k.link, true, cause)
+	}
+}
+
+func (w *writer) flowOf(k *consumer) {
+	if !k.dismissed {
+		w.flow(k.channel, w.connection.stateOf(k))
+	}
 }
 
 // appendTransfer appends the next frame of the delivery that is under way.

@@ -23,6 +23,9 @@ type link struct {
 	// A closed link stays only until the client answers its detach. The reader
 	// sets this under the connection's lock.
 	closed bool
+	// dismissed says that the writer has detached the link. It sets this under the
+	// same lock, and never once the link is closed.
+	dismissed bool
 }
 
 // kindCapabilities name message.Kinds in a terminus.
@@ -97,7 +100,13 @@ func (c *connection) failLink(l *link, cause error) {
 }
 
 func (c *connection) replyDetach(l *link, closed bool, err error) {
-	c.reply(codec.AppendFrame(nil, l.channel.number, codec.DetachFrame, codec.NewUint(l.handle), codec.NewBool(closed), c.encodeError(err)))
+	if !l.dismissed {
+		c.reply(c.appendDetach(nil, l, closed, err))
+	}
+}
+
+func (c *connection) appendDetach(dst []byte, l *link, closed bool, err error) []byte {
+	return codec.AppendFrame(dst, l.channel.number, codec.DetachFrame, codec.NewUint(l.handle), codec.NewBool(closed), c.encodeError(err))
 }
 
 func (c *connection) detach(ch *channel, f *codec.Frame) error {
@@ -115,8 +124,8 @@ func (c *connection) detach(ch *channel, f *codec.Frame) error {
 		return nil
 	}
 	err = c.closeLink(l)
-	// A link that the client closes over an error is no reason to drop a backlog.
-	if l.consumer != nil && detach.Closed && detach.Error.IsNull() {
+	// A link that either side closes over an error is no reason to drop a backlog.
+	if l.consumer != nil && detach.Closed && detach.Error.IsNull() && !l.dismissed {
 		err = cmp.Or(err, c.deleteSubscription(l.consumer))
 	}
 	c.replyDetach(l, detach.Closed, err)

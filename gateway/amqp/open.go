@@ -39,7 +39,7 @@ func (c *connection) shakeHands() error {
 		properties = append(properties, codec.NewSymbol("amqp:connection-establishment-failed"), codec.NewBool(true))
 	}
 	out := codec.AppendFrame(nil, 0, codec.OpenFrame,
-		codec.NewString(c.server.containerID), nil, codec.NewUint(maxFrameSize), codec.NewFixed(codec.Ushort, maxChannel),
+		codec.NewString(c.server.options.ContainerID), nil, codec.NewUint(maxFrameSize), codec.NewFixed(codec.Ushort, maxChannel),
 		codec.NewUint(uint32(c.server.options.IdleTimeout.Milliseconds()/2)), nil, nil, offeredCapabilities, nil, codec.NewMap(properties...))
 	if err != nil {
 		out = codec.AppendFrame(out, 0, codec.CloseFrame, c.encodeError(err))

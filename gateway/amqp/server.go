@@ -22,6 +22,8 @@ const defaultIdleTimeout = 60 * time.Second
 type Options struct {
 	// Version is the gateway's own, for the properties of a connection.
 	Version string
+	// ContainerID names this gateway to its clients. The default is a random one.
+	ContainerID string
 	// Authenticate refuses a login with an error. An anonymous one is empty. Nil accepts all.
 	Authenticate func(login, password string) error
 	// IdleTimeout is how long a client may be silent, by default 60 s. It is asked for a frame in half that time.
@@ -31,19 +33,19 @@ type Options struct {
 
 // Server serves AMQP 1.0 connections.
 type Server struct {
-	broker      *semantics.Broker
-	options     Options
-	containerID string
-	clients     *inbound.Server
+	broker  *semantics.Broker
+	options Options
+	clients *inbound.Server
 }
 
 // NewServer returns a server for the broker.
 func NewServer(broker *semantics.Broker, options Options) *Server {
 	options.Version = cmp.Or(options.Version, "dev")
+	options.ContainerID = cmp.Or(options.ContainerID, "jmsgate-"+rand.Text())
 	options.IdleTimeout = cmp.Or(options.IdleTimeout, defaultIdleTimeout)
 	options.Log = cmp.Or(options.Log, slog.Default())
 	return &Server{
-		broker: broker, options: options, containerID: "jmsgate-" + rand.Text(),
+		broker: broker, options: options,
 		clients: inbound.NewServer(inbound.AMQP, broker.Limits().Memory, options.Log),
 	}
 }

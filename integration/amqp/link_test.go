@@ -1,6 +1,7 @@
 package amqp_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,32 @@ func TestSTOMPAndAMQPShareASubscription(t *testing.T) {
 		check(t, r.Close(c.ctx))
 		first.Ack()
 		sub.Take("c")
+	})
+}
+
+func TestAStalledSubscriberLosesOnlyItsLink(t *testing.T) {
+	onEmbedded(t, "limits: {memory: 16MiB, max_message_size: 1MiB}", func(t *testing.T, g *rig.Gateway) {
+		w := filled(dial(t, g), g)
+		w.consume(2, g.Topic("t"))
+		large := text(strings.Repeat("x", 512<<10))
+		connect(t, g).send(g.Topic("t"), slices.Repeat([]*amqp.Message{large}, 24)...)
+		w.expectError(w.await(codec.DetachFrame)[2], amqp.ErrCondResourceLimitExceeded, "slow subscriber")
+		w.say(codec.DetachFrame, number(2), yes)
+		w.send(0, "a")
+		expect(t, labels(w.drain(1, 0, 1)...), "a")
+	})
+}
+
+func TestAMessageThatALinkCannotTakeStaysStored(t *testing.T) {
+	onEmbedded(t, "", func(t *testing.T, g *rig.Gateway) {
+		c, large := connect(t, g), strings.Repeat("x", 2000)
+		options := &amqp.ReceiverOptions{Name: "mine", SourceDurability: amqp.DurabilityUnsettledState, MaxMessageSize: 1000}
+		small := c.receiver(g.Topic("t"), options)
+		c.send(g.Topic("t"), text(large))
+		_, err := small.Receive(c.ctx, nil)
+		expectCondition(t, err, amqp.ErrCondMessageSizeExceeded, "max-message-size is 1000")
+		options.MaxMessageSize = 0
+		expect(t, c.receiver(g.Topic("t"), options).take(large).Header.DeliveryCount, uint32(0))
 	})
 }
 

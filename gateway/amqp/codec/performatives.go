@@ -60,8 +60,10 @@ type Attach struct {
 	ReceiverMode         uint32
 	Source, Target       Value
 	InitialDeliveryCount uint32
-	Desired              Value
-	Properties           Value
+	// MaxMessageSize is 0 for any.
+	MaxMessageSize uint64
+	Desired        Value
+	Properties     Value
 }
 
 // ParseAttach reads the fields of an attach.
@@ -73,7 +75,8 @@ func ParseAttach(fields Value) (a Attach, err error) {
 	a.Source, a.Target = f.Next(), f.Next()
 	f.Skip(2)
 	a.InitialDeliveryCount = f.UintOr(0)
-	f.Skip(2)
+	a.MaxMessageSize, _ = f.Next().Unsigned()
+	f.Skip(1)
 	a.Desired, a.Properties = f.Next(), f.Next()
 	return a, f.Err()
 }
