@@ -147,19 +147,23 @@ func (c crossing) run(t *testing.T) {
 	c.gateway.Configure(bridgeConfig(c.from, c.to, c.targetBackend))
 	c.gateway.Restart()
 
+	start := time.Now()
 	faults, kills := c.faults(t)
 	for i, strike := range faults {
 		// The last part is left as a margin.
-		if arrived, _ := arrivals.await(t, c.count*(i+1)/(len(faults)+3)); arrived == c.count {
+		arrived, _ := arrivals.await(t, c.count*(i+1)/(len(faults)+3))
+		if arrived == c.count {
 			t.Fatalf("all had crossed before fault %d; raise -messages", i+1)
 		}
+		t.Logf("fault %d after %d messages, at %v", i+1, arrived, time.Since(start).Round(time.Second/10))
 		strike()
 	}
 	arrivals.await(t, c.count)
 	// One more, behind which no repeat can hide.
 	c.source().send(c.count, c.count+1)
 	_, repeats := arrivals.await(t, c.count+1)
-	t.Logf("%d messages crossed in order through %d kills and %d cuts, with %d repeats", c.count, kills, len(faults)-kills, repeats)
+	t.Logf("%d messages crossed in order through %d kills and %d cuts in %v, with %d repeats",
+		c.count, kills, len(faults)-kills, time.Since(start).Round(time.Second), repeats)
 }
 
 // faults come in rounds of a kill and a cut of each link. A large backlog has room for more rounds.

@@ -5,6 +5,7 @@ package crossing
 import (
 	"cmp"
 	"fmt"
+	"log"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,8 @@ type pace struct {
 	what string
 	rate float64
 }
+
+func (p pace) String() string { return fmt.Sprintf("%s: %.0f a second", p.what, p.rate) }
 
 func slower(a, b pace) pace {
 	if a.rate < b.rate {
@@ -129,6 +132,7 @@ func (r *race) alone(e end, count int) (paces struct{ in, out pace }) {
 	}
 	r.restart("")
 	paces.out = pace{"consuming from " + e.title, float64(count-1) / r.stream(queue).drain(count).Seconds()}
+	log.Printf("%v, %v", paces.in, paces.out)
 	return paces
 }
 
@@ -173,6 +177,7 @@ func (r *race) measure(queue string, to end, name string, count int, begin func(
 	if _, repeats := target.watch(t).await(t, count); repeats > 0 {
 		t.Errorf("%d repeats with no fault", repeats)
 	}
+	log.Printf("%d messages crossed to %s in %v", count-first, to.title, stop.Sub(start).Round(time.Millisecond))
 	return float64(count-first) / stop.Sub(start).Seconds()
 }
 
