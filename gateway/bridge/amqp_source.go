@@ -32,7 +32,8 @@ func (a *amqpFeed) subscribe(ctx context.Context, name, selector string) (err er
 	source.DefaultOutcome = codec.NewComposite(codec.Released)
 	if a.Destination.Kind == semantics.Topic {
 		source.Durable, source.ExpiryPolicy, source.DistributionMode = keepsUnsettledState, []byte("never"), []byte("copy")
-	} else if selector != "" {
+	}
+	if selector != "" {
 		source.Filter = codec.NewMap(codec.NewSymbol("jms-selector"), codec.NewDescribed(codec.SelectorFilter, codec.NewString(selector)))
 	}
 	if a.link, err = a.conn.Attach(name, source); err == nil && source.Filter != nil && !a.link.Filtered {

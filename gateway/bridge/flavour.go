@@ -56,10 +56,10 @@ func (f flavour) spell(d semantics.Destination) string {
 	return d.Name
 }
 
-// checkSource refuses what the broker would get wrong without a word. A topic's selector is applied here.
+// checkSource refuses what the broker would get wrong without a word. The selector of a bridge's own subscription is applied here.
 func (f flavour) checkSource(from End, selector string) error {
 	switch isQueue := from.Destination.Kind == semantics.Queue; {
-	case isQueue && selector != "" && (f == rabbitMQ || f == unknown && !from.Remote.speaksAMQP()):
+	case (isQueue || from.Subscription != "") && selector != "" && (f == rabbitMQ || f == unknown && !from.Remote.speaksAMQP()):
 		return fmt.Errorf("%s would ignore the selector %q; bridge the whole queue, and select from the copy", f, selector)
 	case f == rabbitMQ && isQueue && from.Destination.IsPattern():
 		return fmt.Errorf("%s has no wildcards over queues", f)

@@ -56,11 +56,17 @@ func (b *bridge) openSource(ctx context.Context) (_ source, err error) {
 		return b.here, nil
 	}
 	// A durable subscription belongs to a client id.
-	var clientID string
+	clientID := b.From.ClientID
 	var wanted *selector.Selector
 	if b.From.Destination.Kind == semantics.Topic {
-		clientID = "jmsgate-" + b.Name
-		if wanted, err = selector.Parse(selects); err != nil {
+		clientID = cmp.Or(clientID, "jmsgate-"+b.Name)
+		// A broker discards the backlog of a subscription whose selector changes. So the bridge's
+		// own has none there, and another's is given the one that it has.
+		if b.From.Subscription == "" {
+			wanted, err = selector.Parse(selects)
+			selects = ""
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +76,7 @@ func (b *bridge) openSource(ctx context.Context) (_ source, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := from.subscribe(ctx, b.subscriptionName(), selects); err != nil {
+	if err := from.subscribe(ctx, cmp.Or(b.From.Subscription, b.subscriptionName()), selects); err != nil {
 		from.close()
 		return nil, err
 	}

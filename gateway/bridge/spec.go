@@ -24,6 +24,8 @@ type End struct {
 	Remote *Remote
 	// Verbatim, if set, is a remote's own spelling, which Destination only stands in for.
 	Verbatim string
+	// ClientID and Subscription, if set, have a remote source attach as a durable subscriber that exists.
+	ClientID, Subscription string
 }
 
 func (e End) String() string {

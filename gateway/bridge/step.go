@@ -46,7 +46,7 @@ func (b *bridge) step(ctx, lasting context.Context) (moved bool, err error) {
 }
 
 // put goes on one message at a time after a remote has refused one. That shows which it
-// was, and keeps a later one from slipping into a queue that was full a moment before.
+// was, and fills a queue that has no room for a whole batch.
 func (b *bridge) put(ctx context.Context, parcels []parcel) (done int, err error) {
 	if b.To.Remote != nil {
 		defer time.AfterFunc(reminder, func() { b.log.Warn("a bridge's target is holding it back", "to", b.To.String()) }).Stop()

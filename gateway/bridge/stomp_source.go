@@ -42,12 +42,14 @@ func (s *stompFeed) subscribe(ctx context.Context, name, selector string) error 
 	if kind != "" {
 		add("subscription-type", kind)
 	}
-	switch isQueue := s.Destination.Kind == semantics.Queue; {
-	case isQueue && selector == "":
-	case isQueue && s.flavour == artemis: // the prefix has it read a STOMP header as a number, as the others do
+	isQueue := s.Destination.Kind == semantics.Queue
+	if selector != "" && isQueue && s.flavour == artemis { // the prefix has it read a STOMP header as a number, as the others do
 		add("selector", "convert_string_expressions:"+selector)
-	case isQueue:
+	} else if selector != "" {
 		add("selector", selector)
+	}
+	switch {
+	case isQueue:
 	case s.flavour == artemis:
 		add("durable-subscription-name", name)
 	case s.flavour == rabbitMQ:

@@ -12,7 +12,7 @@ import (
 
 var (
 	bridgeKeys = keys{known: []string{"name", "from", "to", "selector", "set", "drop"}}
-	remoteKeys = keys{known: []string{"url", "destination", "tls"}, secret: []string{"url"}}
+	remoteKeys = keys{known: []string{"url", "destination", "tls", "client_id", "subscription"}, secret: []string{"url"}}
 	bridgeName = regexp.MustCompile(`^[\pL\pN_.-]{1,100}$`)
 )
 
@@ -59,6 +59,12 @@ func (c *Config) readBridge(v value) (spec bridge.Spec, ok bool) {
 	if !hasFrom || !hasTo {
 		return spec, false
 	}
+	if spec.To.ClientID != "" || spec.To.Subscription != "" {
+		fields["to"].fail("client_id and subscription are for the topic of a from; remove them")
+	}
+	if from := spec.From; from.Subscription != "" && from.Destination.Kind != semantics.Topic {
+		fields["from"].fail("only a /topic/ has a subscription; remove it")
+	}
 	if err := bridge.CheckWildcards(spec.From.Destination, spec.To.Destination); err != nil {
 		fields["to"].fail("%v", err)
 	}
@@ -90,6 +96,8 @@ func readEnd(v value) (end bridge.End, ok bool) {
 	v.require(fields, "url", `"stomp://user:password@127.0.0.1:61613"`)
 	v.require(fields, "destination", "/queue/orders")
 	hasDestination := set(fields, "destination", &end, func(text string) (bridge.End, error) { return bridge.ParseRemoteDestination(text, parsePattern) })
+	set(fields, "client_id", &end.ClientID, parseSubscriptionName)
+	set(fields, "subscription", &end.Subscription, parseSubscriptionName)
 	if !set(fields, "url", &end.Remote, bridge.ParseRemote) {
 		return end, false
 	}

@@ -17,7 +17,8 @@ func TestMistakesInBridgesAreNamed(t *testing.T) {
 	for list, want := range map[string]string{
 		"{from: /queue/a, to: /queue/b}": "name is missing",
 		"{" + from + "}":                 "to is missing",
-		"{" + from + "to: /queue/a}":     "cycle through a",
+		"{name: a, from: {url: 'stomp://h', destination: /queue/a, subscription: s}, to: /queue/b}": "only a /topic/ has a subscription",
+		"{" + from + "to: /queue/a}": "cycle through a",
 		"{" + from + "to: /topic/b}, {name: b, from: '/topic/>', to: /queue/a}":                    "cycle through a, b",
 		"{" + from + "to: /queue/b}, {" + from + "to: /queue/c}":                                   "an earlier bridge has this name",
 		"{" + from + "to: '/queue/b.*'}":                                                           "its wildcards must be those of /queue/a",

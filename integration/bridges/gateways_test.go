@@ -192,7 +192,7 @@ func TestTwoWayBridgesToARemoteDoNotLoop(t *testing.T) {
 }
 
 func TestTwoGatewaysThatEachPushDoNotLoop(t *testing.T) {
-	onEach(t, []string{"stomp"}, func(t *testing.T, scheme string) {
+	onEachProtocol(t, func(t *testing.T, scheme string) {
 		a := startRemote(t, scheme, "")
 		b := startRemote(t, scheme, "bridges:\n"+bridged("/topic/t", a.end("/topic/t")))
 		a.Configure(a.config + "bridges:\n" + bridged("/topic/t", b.end("/topic/t")))

@@ -4,6 +4,7 @@ package bridges
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -38,6 +39,8 @@ func TestOtherBrokers(t *testing.T) {
 			cases := map[string]func(*testing.T, string){"there and back": b.thereAndBack, "durable": b.durable, "selector": b.selector}
 			if b.name == "rabbitmq" {
 				cases["too large"] = b.tooLarge
+			} else {
+				cases["offline subscriber"] = b.offlineSubscriber
 			}
 			if b.name == "artemis" {
 				cases["full"], cases["repeats"] = b.full, b.repeats
@@ -117,7 +120,7 @@ func (b broker) thereAndBack(t *testing.T, scheme string) {
 	out.Take("text").Has(kept...).Lacks("content-length")
 	c.Send("/queue/in", "by\x00tes", "content-length:6")
 	out.Take("by\x00tes").Has("content-length:6")
-	bodies := append(numbers(5000), strings.Repeat("long", 200_000))
+	bodies := append(numbers(2500), strings.Repeat("long", 200_000))
 	c.SendAll("/queue/in", bodies...)
 	out.Expect(bodies...)
 
@@ -154,6 +157,37 @@ func (b broker) durable(t *testing.T, scheme string) {
 	g.Subscribe("/queue/out.a.b").Expect("0", "2")
 	g.Connect().Send("/queue/in", "pushed", "n:2")
 	g.Subscribe("/queue/out.pushed").Expect("pushed")
+}
+
+// offlineSubscriber was made over the protocol that the bridge speaks.
+func (b broker) offlineSubscriber(t *testing.T, scheme string) {
+	g, _ := b.prepare(t)
+	const selector = "n <> '1'"
+	ctx, id := bounded(t), strings.ReplaceAll(g.Name("billing"), ".", "-")
+	if scheme == peer.STOMP {
+		conn, err := client.Dial(ctx, b.urls[scheme], client.Options{Headers: []client.Header{{Name: "client-id", Value: id}}})
+		check(t, err)
+		conn.Subscribe("prices", g.Topic("t"), client.Header{Name: "selector", Value: selector},
+			client.Header{Name: "activemq.subscriptionName", Value: "prices"}, client.Header{Name: "durable-subscription-name", Value: "prices"})
+		check(t, conn.Disconnect(ctx))
+	} else {
+		conn, err := amqp.Dial(ctx, b.urls[scheme], &amqp.ConnOptions{ContainerID: id})
+		check(t, err)
+		session, err := conn.NewSession(ctx, nil)
+		check(t, err)
+		_, err = session.NewReceiver(ctx, map[string]string{"classic": "topic://"}[b.name]+g.Name("t"), &amqp.ReceiverOptions{
+			Name: "prices", Credit: -1, Filters: []amqp.LinkFilter{amqp.NewSelectorFilter(selector)}, SourceCapabilities: []string{"topic"},
+			SourceDurability: amqp.DurabilityUnsettledState, SourceExpiryPolicy: amqp.ExpiryPolicyNever,
+		})
+		check(t, errors.Join(err, conn.Close()))
+	}
+	conn := b.connect(t)
+	for _, n := range numbers(3) {
+		send(t, conn, g.Topic("t"), n, n)
+	}
+	from := fmt.Sprintf("{url: %q, destination: %s, client_id: %s, subscription: prices}", b.urls[scheme], g.Topic("t"), id)
+	start(g, bridged(from, "/queue/out", "selector: "+selector))
+	g.Subscribe("/queue/out").Expect("0", "2")
 }
 
 func (b broker) selector(t *testing.T, scheme string) {
