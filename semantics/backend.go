@@ -9,7 +9,7 @@ type Backend interface {
 	Traits() Traits
 
 	// Declare returns the store of that name, and creates it if need be. The same
-	// name gives the same Store until it is deleted.
+	// name gives the same Store until it is deleted. A name that it can never take gets a BadName error.
 	Declare(name Destination) (Store, error)
 
 	// List names the stores that exist.

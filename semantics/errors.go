@@ -21,6 +21,14 @@ var (
 	ErrUnavailable = errors.New("unavailable")
 )
 
+// BadName marks why a backend can never have a store of some name. It gives nil for nil.
+func BadName(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return &kindError{ErrInvalid, cause}
+}
+
 type kindError struct {
 	kind  error
 	cause error

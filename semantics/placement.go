@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -35,7 +36,9 @@ type target struct {
 
 func (on *backend) declare(name Destination) (*target, error) {
 	store, err := on.Declare(name)
-	if err != nil {
+	if errors.Is(err, ErrInvalid) {
+		return nil, fmt.Errorf("cannot use %s on backend %s: %w", name, on.name, err)
+	} else if err != nil {
 		return nil, errorOf(ErrUnavailable, "cannot use %s on backend %s: %w", name, on.name, err)
 	}
 	return &target{backend: on, name: name, store: store}, nil

@@ -70,7 +70,7 @@ func (b *Backend) Declare(name semantics.Destination) (semantics.Store, error) {
 func (b *Backend) declare(ctx context.Context, name semantics.Destination) (*store, error) {
 	spec, err := b.specOf(name)
 	if err != nil {
-		return nil, err
+		return nil, semantics.BadName(err)
 	}
 	var e entry
 	if name.Kind == semantics.Topic {

@@ -18,7 +18,7 @@ type route struct {
 
 func (b *Backend) routeOf(name semantics.Destination) (route, error) {
 	native, err := NativeName(b.options, name)
-	return route{b, name, native, b.options.placement(name).NativePriority}, err
+	return route{b, name, native, b.options.placement(name).NativePriority}, semantics.BadName(err)
 }
 
 // target is a store or a topic.
