@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -72,8 +71,7 @@ func readAMQP(parser *message.Parser, d *semantics.Draft, payload []byte, from E
 		d.ReplyTo = []byte(to.String())
 	}
 	err := parser.FillDelivered(d, time.Now().UnixMilli())
-	// Only JMS promises that an id is unique, and its ids need no encoding.
-	d.AmbiguousID = bytes.HasPrefix(d.ID, []byte("ID:AMQP_")) && !bytes.HasPrefix(d.ID, []byte("ID:AMQP_UUID:"))
+	d.AmbiguousID = isAmbiguous(d.ID)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"log/slog"
@@ -71,6 +72,13 @@ func (in *inbox) admit(ctx context.Context, d *semantics.Draft) error {
 		in.arrived <- t
 	}
 	return nil
+}
+
+// isAmbiguous reports whether two messages of a remote may have an id. JMS promises otherwise for those
+// that begin with ID:, but these two stand for a client's own id, and for the content of a message with none.
+func isAmbiguous(id []byte) bool {
+	begins := func(prefix string) bool { return bytes.HasPrefix(id, []byte(prefix)) }
+	return !begins("ID:") || begins("ID:AMQP_") && !begins("ID:AMQP_UUID:") || begins("ID:rabbitmq-")
 }
 
 func weightOf(t taken) int64 {

@@ -105,7 +105,7 @@ func (s *stompFeed) identify(d *semantics.Draft, f *frame.Frame) {
 	case artemis: // the consumer's number comes first, and a new journal counts from the start
 		d.ID, d.AmbiguousID = id[bytes.IndexByte(id, ',')+1:], d.Timestamp == 0
 	default:
-		d.ID, d.AmbiguousID = id, s.flavour == unknown
+		d.ID, d.AmbiguousID = id, s.flavour == unknown || isAmbiguous(id)
 	}
 }
 

@@ -234,3 +234,14 @@ func TestARefusedLoginKeepsTheBacklogAndFailsTheCheck(t *testing.T) {
 		far.Connect("login:shop", "passcode:right").Subscribe("/queue/far").Expect("a", "b")
 	})
 }
+
+func TestTwinsAtARemoteBothCross(t *testing.T) {
+	onEachProtocol(t, func(t *testing.T, scheme string) {
+		far := startRemote(t, scheme, "")
+		g := rig.Start(t, "bridges:\n"+bridged(far.end("/queue/far"), "/queue/out"), rig.Embedded)
+		for _, body := range []string{"twin", "twin", "last"} {
+			far.Connect().Send("/queue/far", body, "jmsgate-message-id:own", "timestamp:1")
+		}
+		g.Subscribe("/queue/out").Expect("twin", "twin", "last")
+	})
+}
