@@ -123,7 +123,7 @@ func activeMQToKafka(t *testing.T, kafka kafkaWay) crossing {
 	classic := startClassic(t, peer.Options{Light: true})
 	activeMQ, url := linkTo(t, classic.URL(peer.STOMP))
 	c := toKafka(t, rig.Embedded, kafka)
-	c.count, c.links = max(c.count/10, smallSize/2), append(c.links, activeMQ)
+	c.count, c.links = max(c.count/10, smallSize), append(c.links, activeMQ)
 	c.from = fmt.Sprintf("{url: %q, destination: /queue/in}", url)
 	c.source = func() *stream {
 		socket, err := net.Dial("tcp", classic.Address(peer.STOMP))
