@@ -28,7 +28,7 @@ func newImportCommand() *cobra.Command {
 			if _, err := cmd.OutOrStdout().Write(config); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.ErrOrStderr(), "jmsgate: %d things are not carried over, or not exactly; the comments at the end list them\n", omissions)
+			_, err = fmt.Fprintf(cmd.ErrOrStderr(), "jmsgate: the comments at the end list what is not carried over, or not exactly (%d in all)\n", omissions)
 			return err
 		},
 	}

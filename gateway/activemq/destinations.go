@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"jmsgate/gateway/bridge"
 	"jmsgate/semantics"
 	"jmsgate/semantics/selector"
 )
 
-type bridge struct {
+type forward struct {
 	Name     string `yaml:"name"`
 	From     string `yaml:"from"`
 	To       string `yaml:"to"`
@@ -68,22 +69,30 @@ func (im *importer) readForwarding() {
 			im.note(e, "virtual topics %s with the prefix %s: only VirtualTopic.> with Consumer.*. are", name, prefix)
 		}
 	}
+	var specs []bridge.Spec
 	for _, e := range im.broker.find("compositeQueue", "compositeTopic") {
 		kind := kinds[strings.ToLower(strings.TrimPrefix(e.name, "composite"))]
 		sources, forwardOnly, targets := im.destinations(e, "name", kind), im.flag(e, "forwardOnly", true), im.forwardTargets(e)
 		plain := len(targets) == 1 && targets[0].Selector == "" && forwardOnly
 		if len(sources) != 1 || kind == semantics.Queue && !plain {
-			im.note(e, "a composite queue that copies or filters: senders can name all the targets, as in /queue/a,/topic/b")
+			im.note(e, "the composite %v, which copies or filters: senders can name all the targets, as in /queue/a,/topic/b", sources)
 			continue
 		}
-		for _, b := range targets {
-			b.Name, b.From = fmt.Sprintf("forward-%d", len(im.Bridges)+1), sources[0].String()
-			im.Bridges = append(im.Bridges, b)
+		if kind == semantics.Topic && forwardOnly {
+			im.note(e, "%s is forwardOnly, but here its own subscribers get its messages too", sources[0])
+		}
+		for _, spec := range targets {
+			spec.Name, spec.From.Destination = fmt.Sprintf("forward-%d", len(specs)+1), sources[0]
+			if spec.To.Destination.IsPattern() || len(bridge.PlainCycle(append(slices.Clip(specs), spec))) > 0 {
+				im.note(e, "the forward from %s to %s, which would lead back to its source or names no one destination", spec.From, spec.To)
+				continue
+			}
+			specs, im.Bridges = append(specs, spec), append(im.Bridges, forward{spec.Name, spec.From.String(), spec.To.String(), spec.Selector})
 		}
 	}
 }
 
-func (im *importer) forwardTargets(composite *element) (targets []bridge) {
+func (im *importer) forwardTargets(composite *element) (targets []bridge.Spec) {
 	for _, e := range composite.find("queue", "topic", "filteredDestination") {
 		to := slices.Concat(im.named(e), im.destinations(e, "queue", semantics.Queue), im.destinations(e, "topic", semantics.Topic))
 		text := im.text(e, "selector")
@@ -92,7 +101,7 @@ func (im *importer) forwardTargets(composite *element) (targets []bridge) {
 			continue
 		}
 		for _, d := range to {
-			targets = append(targets, bridge{To: d.String(), Selector: text})
+			targets = append(targets, bridge.Spec{To: bridge.End{Destination: d}, Selector: text})
 		}
 	}
 	return targets

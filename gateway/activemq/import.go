@@ -22,7 +22,7 @@ type document struct {
 	AllowAnonymous bool              `yaml:"allow_anonymous,omitempty"`
 	Declare        []string          `yaml:"declare,omitempty"`
 	Destinations   []rule            `yaml:"destinations"`
-	Bridges        []bridge          `yaml:"bridges,omitempty"`
+	Bridges        []forward         `yaml:"bridges,omitempty"`
 	Limits         map[string]string `yaml:"limits,omitempty"`
 }
 

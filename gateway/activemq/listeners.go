@@ -43,6 +43,9 @@ func (im *importer) readListeners() {
 		} else if schemes[scheme]+tlsSchemes[scheme] == "" {
 			im.note(e, "%s on port %s has no counterpart", uri.Scheme, uri.Port())
 		}
+		if scheme == "auto" {
+			im.note(e, "port %s speaks only STOMP; AMQP clients need the port of an amqp:// listener", uri.Port())
+		}
 		if ours := tlsSchemes[scheme]; ours != "" {
 			im.note(e, "%s on port %s: export the key store as PEM, and add a %s:// listener with tls: {cert, key}", uri.Scheme, uri.Port(), ours)
 		} else if ours := schemes[scheme]; ours != "" {

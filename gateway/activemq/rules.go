@@ -56,6 +56,11 @@ func byExactness(a, b semantics.Destination) int {
 
 func (im *importer) readRules() {
 	retries, burials, patterns := policyMap[redelivery]{}, policyMap[deadLetters]{}, slices.Clone(everything)
+	for _, e := range im.broker.find("redeliveryPlugin") {
+		if !im.flag(e, "fallbackToDeadLetter", true) || !im.flag(e, "sendToDlqIfMaxRetriesExceeded", true) {
+			im.note(e, "a message that fails too often always becomes a dead letter")
+		}
+	}
 	for _, e := range im.broker.find("redeliveryPolicy") {
 		policy := im.readRedelivery(e)
 		for _, d := range im.patternsOf(e) {
@@ -139,6 +144,10 @@ func (im *importer) readDeadLetters(entry *element) func(semantics.Destination) 
 				policy.Queue = d.String()
 			}
 		}
+	}
+	for _, e := range entry.find("discarding", "discardingDeadLetterStrategy") {
+		policy.Expired = false
+		im.note(e, "expired messages are discarded, but those that fail too often go to %s", policy.Queue)
 	}
 	for _, e := range entry.find("individualDeadLetterStrategy") {
 		return im.readIndividual(e)
