@@ -66,12 +66,23 @@ func (in *inbox) admit(ctx context.Context, d *semantics.Draft) error {
 		d.ID, d.AmbiguousID = []byte("ID:"+rand.Text()), true
 	}
 	t.message = d.Message()
-	if t.skipped = !in.wanted.Matches(t.message); flaw != nil && !t.skipped {
+	if t.skipped = !in.wanted.Matches(lenient{t.message}); flaw != nil && !t.skipped {
 		in.log.Error("a message cannot cross, and stays at the source", "id", string(d.ID), "reason", flaw)
 	} else if in.room.Acquire(ctx, weightOf(t)) == nil {
 		in.arrived <- t
 	}
 	return nil
+}
+
+// lenient lets a string compare as a number, since AMQP shows a STOMP sender's headers as strings.
+type lenient struct{ *semantics.Message }
+
+func (m lenient) Field(name string) selector.Value {
+	value := m.Message.Field(name)
+	if value.Kind == selector.String {
+		return selector.UntypedValue(value.Text)
+	}
+	return value
 }
 
 // isAmbiguous reports whether two messages of a remote may have an id. JMS promises otherwise for those

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -119,9 +120,20 @@ func (m marks) narrow(selector string) string {
 	return "(" + selector + ") AND " + guard
 }
 
+// sealOf ends the marks, and ties them to a body: a reply that copies its request's headers has crossed
+// nothing. An id would not do, since some brokers give their own. A map has two encodings, so it has no sum.
+func sealOf(d *semantics.Draft) []byte {
+	if d.BodyKind == semantics.MapBody || d.BodyKind == semantics.StreamBody {
+		return []byte("#")
+	}
+	return fmt.Appendf(nil, "#%x", crc32.ChecksumIEEE(d.Body))
+}
+
 func crossedBy(d *semantics.Draft) []byte {
 	if at := slices.IndexFunc(d.Properties, func(p semantics.Property) bool { return string(p.Name) == propertyBridged }); at >= 0 {
-		return d.Properties[at].Value.Text
+		if crossed, own := bytes.CutSuffix(d.Properties[at].Value.Text, sealOf(d)); own {
+			return crossed
+		}
 	}
 	return nil
 }
@@ -146,6 +158,6 @@ func (m marks) stamp(d *semantics.Draft, to semantics.Destination) (crosses bool
 	if crossed = append(crossed, m.own...); m.from != "" {
 		crossed = append(crossed, placeMark(m.from, d.DestinationName)...)
 	}
-	d.SetProperty(propertyBridged, selector.UntypedValue(crossed))
+	d.SetProperty(propertyBridged, selector.UntypedValue(append(crossed, sealOf(d)...)))
 	return true, nil
 }

@@ -70,6 +70,9 @@ func (b *bridge) openSource(ctx context.Context) (_ source, err error) {
 			return nil, err
 		}
 	}
+	// A broker refuses this id until it has ended the last connection, and so has taken back
+	// the messages which that one held. They come before any later ones.
+	clientID = cmp.Or(clientID, fmt.Sprintf("jmsgate-%s-%s", b.Name, markOf(b.Spec)))
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	from, err := dialFeed(ctx, b.From, clientID, selects)

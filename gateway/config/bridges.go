@@ -26,7 +26,7 @@ func (c *Config) readBridges(v value) {
 		}
 	}
 	if names := bridge.PlainCycle(whole); len(names) > 0 {
-		v.fail("messages would go round in a cycle through %s; remove one, or give it a selector", strings.Join(names, ", "))
+		v.fail("messages would go round in a cycle through %s, since each to matches a from; change one, or give it a selector", strings.Join(names, ", "))
 	}
 	for _, spec := range whole {
 		for _, d := range spec.Declarations(c.BrokerRules()) {

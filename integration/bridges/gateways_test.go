@@ -138,7 +138,7 @@ func TestCutLinksLoseAndRepeatNothing(t *testing.T) {
 func TestARemoteTopicKeepsWhatIsPublishedWhileABridgeIsAway(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, scheme string) {
 		far := startRemote(t, scheme, "")
-		g := rig.Start(t, "bridges:\n"+bridged(far.end("/topic/t.>"), "/queue/out.>", "selector: n <> '1'"), rig.Embedded)
+		g := rig.Start(t, "bridges:\n"+bridged(far.end("/topic/t.>"), "/queue/out.>", "selector: n > 1"), rig.Embedded)
 		publisher := far.Connect()
 		awaitSubscription(g, func() { publisher.Send("/topic/t.probe", "probe", "n:2") })
 		g.Stop()
@@ -146,7 +146,7 @@ func TestARemoteTopicKeepsWhatIsPublishedWhileABridgeIsAway(t *testing.T) {
 			publisher.Send("/topic/t.a.b", n, "n:"+n)
 		}
 		g.Start()
-		g.Subscribe("/queue/out.a.b").Expect("0", "2", "3")
+		g.Subscribe("/queue/out.a.b").Expect("2", "3")
 	})
 }
 
@@ -216,6 +216,9 @@ func expectNoEcho(t *testing.T, far, g *rig.Gateway) {
 		here.Expect(body)
 		there.Expect(body)
 	}
+	g.Connect().Send("/topic/t", "ping", "n:1")
+	far.Connect().Send("/topic/t", "pong", "n:1", "JMSGateBridged:"+there.Take("ping").Headers["JMSGateBridged"])
+	here.Expect("ping", "pong")
 }
 
 func TestARefusedLoginKeepsTheBacklogAndFailsTheCheck(t *testing.T) {
