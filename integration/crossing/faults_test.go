@@ -34,6 +34,8 @@ type crossing struct {
 	target                  target
 	// links begin with the target's.
 	links []link
+	// remote says that the source is another broker, which holds a lost connection's messages until it sees the loss.
+	remote bool
 }
 
 // kafkaWay is the address of Kafka for the test, and a link to it for the gateway.
@@ -124,7 +126,7 @@ func activeMQToKafka(t *testing.T, kafka kafkaWay) crossing {
 	activeMQ, url := linkTo(t, classic.URL(peer.STOMP))
 	c := toKafka(t, rig.Embedded, kafka)
 	c.count, c.links = max(c.count/10, smallSize), append(c.links, activeMQ)
-	c.from = fmt.Sprintf("{url: %q, destination: /queue/in}", url)
+	c.from, c.remote = fmt.Sprintf("{url: %q, destination: /queue/in}", url), true
 	c.source = func() *stream {
 		socket, err := net.Dial("tcp", classic.Address(peer.STOMP))
 		must(t, err)
@@ -176,6 +178,9 @@ func (c crossing) faults(t *testing.T) (faults []func(), kills int) {
 		})
 		for _, l := range c.links {
 			faults = append(faults, func() { l.cut(t) })
+		}
+		if c.remote {
+			faults = append(faults, func() { c.links[1].cutOneSide(t) })
 		}
 	}
 	return faults, kills

@@ -61,3 +61,13 @@ func (l link) cut(t testing.TB) {
 	time.Sleep(500 * time.Millisecond)
 	must(t, l.Start())
 }
+
+// cutOneSide ends the gateway's connections, while the broker keeps its side of them for a while.
+func (l link) cutOneSide(t testing.TB) {
+	l.poison(t, "slow_close", "upstream", `"delay": 3000`)
+	l.poison(t, "timeout", "downstream", `"timeout": 0`)
+	time.Sleep(300 * time.Millisecond)
+	must(t, l.Toxics.RemoveToxic(t.Context(), "timeout")) // which closes what it has held
+	time.Sleep(3 * time.Second)
+	must(t, l.Toxics.RemoveToxic(t.Context(), "slow_close"))
+}
