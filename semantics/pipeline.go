@@ -15,6 +15,7 @@ const maxPipelineBytes = 4 << 20
 type pipeline struct {
 	broker    *Broker
 	outbox    *Outbox
+	limit     int64
 	resolving sync.WaitGroup
 
 	mu       sync.Mutex
@@ -32,7 +33,7 @@ type pipeline struct {
 }
 
 func newPipeline(broker *Broker, outbox *Outbox) *pipeline {
-	p := &pipeline{broker: broker, outbox: outbox}
+	p := &pipeline{broker: broker, outbox: outbox, limit: maxPipelineBytes}
 	p.progress.L = &p.mu
 	p.done = func(err error) {
 		p.finish(err == nil, p.sole.explain(err))
@@ -177,7 +178,7 @@ func (p *pipeline) awaitRoom() {
 	memory := p.broker.memory
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.bytes > maxPipelineBytes || p.bytes > 0 && memory.writing.Load() > memory.writingShare {
+	for p.bytes > p.limit || p.bytes > 0 && memory.writing.Load() > memory.writingShare {
 		p.progress.Wait()
 	}
 }

@@ -58,6 +58,8 @@ type Client struct {
 	ID string
 	// SharesID lets other sessions that share it have the same ID.
 	SharesID bool
+	// Bulk lets the session have as much on its way to a backend as all may together.
+	Bulk bool
 	// Interrupt is called, once and from any goroutine, when the session has failed.
 	// It must not block. The front end then calls Close.
 	Interrupt func()
@@ -72,6 +74,9 @@ func (b *Broker) Connect(client Client) (*Session, error) {
 	}
 	s.origin = newOrigin(client.ID)
 	s.pipeline = newPipeline(b, s.outbox)
+	if client.Bulk {
+		s.pipeline.limit = b.memory.writingShare
+	}
 	if err := b.clients.hold(s); err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func (b *bridge) connect(ctx context.Context) (err error) {
 		return b.failed(b.here, b.here.session.Outbox().Failure())
 	}
 	if b.here == nil {
-		if b.here, err = connectLocal(b.broker, b.id); err != nil {
+		if b.here, err = connectLocal(b.broker, b.id, b.To); err != nil {
 			return err
 		}
 	}

@@ -18,9 +18,11 @@ type local struct {
 	tx       *semantics.Transaction
 }
 
-func connectLocal(broker *semantics.Broker, id string) (_ *local, err error) {
+func connectLocal(broker *semantics.Broker, id string, to End) (_ *local, err error) {
 	l := &local{id: id, failed: make(chan struct{})}
-	if l.session, err = broker.Connect(semantics.Client{Interrupt: func() { close(l.failed) }}); err != nil {
+	// An atomic batch has a high fixed cost, and a crash repeats none of it.
+	bulk := to.Remote == nil && broker.MovesAtomically(to.Destination, to.Destination)
+	if l.session, err = broker.Connect(semantics.Client{Bulk: bulk, Interrupt: func() { close(l.failed) }}); err != nil {
 		return nil, err
 	}
 	if l.tx, err = l.session.Begin(); err != nil {
