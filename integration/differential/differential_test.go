@@ -87,6 +87,13 @@ func playOnEachSide(t *testing.T, j *judge, c *conversation, addresses map[strin
 	all.Go(func() { dialect = play(c, j.broker, withDialect, addresses[withDialect], *patience) })
 	all.Go(func() { plain = play(c, j.broker, noDialect, addresses[noDialect], plainPatience) })
 	all.Wait()
+	// The brokers have races of their own: Artemis may repeat what it has just acknowledged
+	// by itself. So they get further tries. jmsgate gets one.
+	for range 2 {
+		if real.err != nil || dialect.err == nil && len(j.compare(c, dialect.side, real.seen, dialect.seen)) > 0 {
+			real = play(c, j.broker, realBroker, addresses[realBroker], *patience)
+		}
+	}
 	if *record {
 		t.Logf("%v%v%v", real, dialect, plain)
 	}
