@@ -140,20 +140,13 @@ func (d *Draft) AppendHead(dst []byte) []byte {
 
 // Unpack lays the message out in d, which then borrows the message's memory.
 func (m *Message) Unpack(d *Draft) {
-	*d = Draft{
-		DestinationKind: Kind(m.head[atDestinationKind]),
-		Persistent:      m.Persistent(),
-		Priority:        m.Priority(),
-		Timestamp:       m.timeAt(atTimestamp),
-		Expiration:      m.Expiration(),
-		DeliveryTime:    m.deliveryTime(),
-		AmbiguousID:     m.hasAmbiguousID(),
-		AudienceWhenDue: m.audienceWhenDue(),
-		Properties:      d.Properties[:0],
-		BodyKind:        m.BodyKind(),
-		Body:            m.body,
-		deadLetter:      m.isDeadLetter(),
-	}
+	// Field by field: a literal would be built beside d, and then copied.
+	properties := d.Properties[:0]
+	*d = Draft{}
+	d.DestinationKind, d.Persistent, d.Priority = Kind(m.head[atDestinationKind]), m.Persistent(), m.Priority()
+	d.Timestamp, d.Expiration, d.DeliveryTime = m.timeAt(atTimestamp), m.Expiration(), m.deliveryTime()
+	d.AmbiguousID, d.AudienceWhenDue, d.deadLetter = m.hasAmbiguousID(), m.audienceWhenDue(), m.isDeadLetter()
+	d.Properties, d.BodyKind, d.Body = properties, m.BodyKind(), m.body
 	fields := d.fields()
 	rest := m.head[atFields:]
 	for rest[0] != fieldEnd {

@@ -57,15 +57,20 @@ func (q *queue) take(e *entry) {
 // smallBody is a size that costs less to keep than to load again.
 const smallBody = 128
 
+const reportStep = 16 << 10
+
 // hold changes what the queue counts against the broker's memory.
 func (q *queue) hold(bytes int64) {
-	memory, before := q.broker.memory, q.held
-	q.held += bytes
-	if q.buffer != nil {
+	memory := q.broker.memory
+	if q.held += bytes; q.buffer != nil {
 		memory.buffered.Add(bytes)
 		return
 	}
-	memory.cached.change(before, q.held)
+	// The tally is shared by all cores, so a queue that holds much reports in steps.
+	if drift := q.held - q.reported; max(drift, -drift) > min(q.held/16, reportStep) {
+		memory.cached.change(q.reported, q.held)
+		q.reported = q.held
+	}
 }
 
 func (q *queue) setCost(e *entry, cost int64) {
@@ -86,7 +91,7 @@ func (q *queue) admit(stored *Entry, shared bool) *entry {
 		m = m.detached()
 	}
 	e := &entry{handle: stored.Handle, message: m, attempts: stored.Attempts}
-	q.entries[e.handle.Position] = e
+	q.entries.add(e)
 	q.setCost(e, m.footprint())
 	return e
 }
@@ -133,7 +138,7 @@ func (q *queue) forget(e *entry) {
 	}
 	e.state, e.message = gone, nil
 	if q.buffer == nil {
-		delete(q.entries, e.handle.Position)
+		q.entries.remove(e.handle.Position)
 	}
 	q.setCost(e, 0)
 }

@@ -42,12 +42,13 @@ type queue struct {
 	scan      scan
 	// entries has each stored message that is in memory. A Read may return any of
 	// them again, and this is what is true of them.
-	entries map[Position]*entry
-	held    int64
-	resting restingEntries
-	expiry  expiry
-	feeder  feeder
-	changes *changes
+	entries entryTable
+	// held is the memory that they take, and reported what the broker's tally has of it.
+	held, reported int64
+	resting        restingEntries
+	expiry         expiry
+	feeder         feeder
+	changes        *changes
 	// inTransactions counts the deliveries whose outcome waits for a commit.
 	inTransactions int
 	alarm          *time.Timer
@@ -202,7 +203,7 @@ func (q *queue) end(cause error) {
 			c.session.outbox.fail(cause, nil)
 		}
 	}
-	q.lanes, q.laneIndex, q.entries, q.resting = nil, selector.Index[*lane]{}, nil, restingEntries{}
+	q.lanes, q.laneIndex, q.entries, q.resting = nil, selector.Index[*lane]{}, entryTable{}, restingEntries{}
 	q.hold(-q.held)
 	q.forgetGroups()
 	if q.buffer != nil {

@@ -89,7 +89,7 @@ func (q *queue) show(entries []Entry, next Position, shared bool, now int64) {
 	waiting := 0
 	for i := range entries {
 		stored := &entries[i]
-		if e := q.entries[stored.Position]; e == nil || e.state < taken {
+		if e := q.entries.get(stored.Position); e == nil || e.state < taken {
 			if !q.dropIfDead(stored, e, now) {
 				q.place(stored, e, shared, now)
 				waiting++

@@ -72,7 +72,7 @@ func (s *storedQueue) claim() (*queue, error) {
 	b := s.broker
 	q := &queue{
 		broker: b, stored: s, name: s.name, subscription: s.subscription, sole: s.sole,
-		policy: b.rules.PolicyFor(s.name), entries: map[Position]*entry{},
+		policy: b.rules.PolicyFor(s.name),
 	}
 	source, err := s.store.Open(q)
 	if errors.Is(err, ErrClaimed) {
@@ -105,7 +105,7 @@ func (s *storedQueue) inTransaction() bool {
 }
 
 func (s *storedQueue) inUse() bool {
-	return s.currently(func(q *queue) bool { return len(q.consumers)+len(q.entries) > 0 })
+	return s.currently(func(q *queue) bool { return len(q.consumers) > 0 || !q.entries.isEmpty() })
 }
 
 // currently is false if the store is not claimed.
@@ -146,7 +146,7 @@ func (q *queue) releaseIfIdle(now int64) {
 		return
 	}
 	busy := q.expiry.sweep != nil
-	for _, e := range q.entries {
+	for e := range q.entries.all() {
 		busy = busy || e.state == taken
 	}
 	if busy {

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// gatherLimit is how long sends wait for the answers to earlier ones, so that a
-	// partition in trouble does not hold up the others.
-	gatherLimit = 2 * time.Millisecond
+	// gatherLimit is how long sends wait for the answers to earlier ones. It is far below a
+	// round trip under load, or all sessions would move in step and leave the broker idle.
+	gatherLimit = 50 * time.Microsecond
 	// linger keeps kgo from sending part of a round. It is the Flush that sends.
 	linger = 10 * time.Millisecond
 )
@@ -44,7 +44,7 @@ func (o *outbox) take() (jobs []*job) {
 }
 
 // sendInRounds produces all that has gathered during the last round. A lone send goes
-// at once, and under load Kafka gets few requests. It would take them one at a time anyway.
+// at once, and no batch is split over requests.
 func (b *Backend) sendInRounds(ctx context.Context) {
 	for {
 		select {

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"jmsgate/semantics"
@@ -13,6 +14,9 @@ const readyConsumerMillis = 250
 // ReadTiming gives a draft the times, the repeats and the duplicate id that headers ask for.
 // Of two expiries the earlier counts, and an absolute delay beats a relative one.
 func (d *Dialect) ReadTiming(draft *semantics.Draft, hs *Headers, now int64) error {
+	if !slices.ContainsFunc(hs[ExpiresAt:DedupeID+1], Header.Present) && !hs[Timestamp].Present() {
+		return nil
+	}
 	var numbers [RepeatTimes + 1]int64
 	for _, r := range [...]Role{Timestamp, ExpiresAt, ExpiresAfter, DeliverAt, DeliverAfter, RepeatPeriod, RepeatTimes} {
 		if !hs[r].Present() {
