@@ -1,0 +1,196 @@
+package semantics
+
+import (
+	"bytes"
+	"sync"
+)
+
+// subscriptions is the registry of named subscriptions.
+type subscriptions struct {
+	broker *Broker
+	mu     sync.Mutex
+	named  map[subscriptionKey]*subscription
+}
+
+var errSubscriptionEnded = errorOf(ErrNotFound, "the subscription has ended")
+
+// join attaches a consumer to the subscription that spec describes, which it creates if need be.
+func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) error {
+	asked := &subscription{filter: wanted, shared: spec.Shared, tree: &r.broker.topics}
+	asked.setPattern(spec.From)
+	if spec.NoLocal {
+		asked.skipped = c.session.origin[:markSize]
+	}
+	if c.temporary != nil {
+		asked.tree = &c.temporary.subscriptions
+	}
+	if !spec.Durable && !spec.Shared {
+		if err := r.startBuffered(asked); err != nil {
+			return err
+		}
+		err := asked.attach(c)
+		if err != nil {
+			r.stopBuffered(asked)
+		}
+		return err
+	}
+	if err := checkName("subscription name", spec.Subscription); err != nil {
+		return err
+	}
+	asked.key = c.session.subscriptionKey(spec.Subscription, spec.Durable, spec.Global)
+	switch {
+	case spec.Durable && c.temporary != nil:
+		return errorOf(ErrInvalid, "a subscription to a temporary topic cannot be durable")
+	case spec.NoLocal && asked.key.clientID == "":
+		return errorOf(ErrInvalid, "no-local on a durable or shared subscription needs a client id, by which it knows the sender")
+	case spec.NoLocal:
+		asked.skipped = markOf(asked.key.clientID)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.discover(asked.key, r.broker.backendOf(asked.topic)); err != nil {
+		return err
+	}
+	sub, err := r.resolve(asked)
+	if err == nil {
+		err = r.noteUsed(sub)
+	}
+	if err != nil {
+		return err
+	}
+	sub.consumers++
+	if err = sub.attach(c); err != nil {
+		r.leaveNamed(sub, false)
+	}
+	return err
+}
+
+// resolve applies §8.3.2 to §8.3.4 to a request for a named subscription.
+func (r *subscriptions) resolve(asked *subscription) (*subscription, error) {
+	name, old := asked.key.name, r.named[asked.key]
+	if old == nil {
+		return asked, r.create(asked)
+	}
+	// The config has stated a declared subscription's selector, so a client need not.
+	same := old.pattern() == asked.pattern() && bytes.Equal(old.skipped, asked.skipped) &&
+		(old.filter.String() == asked.filter.String() || old.declared && asked.filter == nil)
+	switch {
+	case old.shared && !asked.shared:
+		return nil, errorOf(ErrInUse, "durable subscription %q exists and is shared; ask for it as shared", name)
+	case !old.shared && asked.shared:
+		return nil, errorOf(ErrInUse, "durable subscription %q exists and is not shared", name)
+	case !old.shared && old.consumers > 0:
+		return nil, errorOf(ErrInUse, "durable subscription %q is not shared, and already has a consumer", name)
+	case same:
+		return old, nil
+	case old.declared:
+		return nil, errorOf(ErrInUse, "subscription %q is declared in the config, on %s with selector %q", name, old.topic, old.filter)
+	case old.consumers > 0:
+		return nil, errorOf(ErrInUse, "subscription %q is active on %s with selector %q", name, old.topic, old.filter)
+	}
+	if err := r.deleteDurable(old); err != nil {
+		return nil, err
+	}
+	r.broker.log.Warn("replaced a durable subscription and dropped its backlog, as a client asked for another topic or selector",
+		"subscription", name, "client", asked.key.clientID)
+	return asked, r.create(asked)
+}
+
+func (r *subscriptions) create(sub *subscription) error {
+	if sub.key.durable {
+		return r.createDurable(sub)
+	}
+	err := r.startBuffered(sub)
+	if err == nil {
+		r.named[sub.key] = sub
+	}
+	return err
+}
+
+func (r *subscriptions) startBuffered(sub *subscription) error {
+	b := r.broker
+	sub.buffered, sub.since = b.newBufferedQueue(sub.topic, sub.key.name), b.stamps.next()
+	sub.buffered.sole = !sub.shared
+	sub.tree.add(sub)
+	for _, on := range b.topicBackendsUnder(sub.topic) {
+		if err := b.followings.join(sub, on); err != nil {
+			r.stopBuffered(sub)
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *subscriptions) stopBuffered(sub *subscription) {
+	sub.tree.remove(sub)
+	sub.buffered.close(errSubscriptionEnded)
+	r.broker.followings.leave(sub)
+}
+
+// leave ends a non-durable subscription with its last consumer.
+func (r *subscriptions) leave(sub *subscription, shutdown bool) {
+	if sub.key.name == "" {
+		r.stopBuffered(sub)
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.leaveNamed(sub, shutdown)
+}
+
+func (r *subscriptions) leaveNamed(sub *subscription, shutdown bool) {
+	switch sub.consumers--; {
+	case sub.consumers > 0:
+	case sub.key.durable && shutdown: // the consumer did not choose to leave
+	case sub.key.durable:
+		r.noteIdle(sub)
+	default:
+		delete(r.named, sub.key)
+		r.stopBuffered(sub)
+	}
+}
+
+// find looks for a durable subscription on every backend.
+func (r *subscriptions) find(key subscriptionKey) (*subscription, error) {
+	for _, on := range r.broker.backends {
+		if err := r.discover(key, on); err != nil {
+			return nil, err
+		}
+	}
+	switch sub := r.named[key]; {
+	case sub != nil:
+		return sub, nil
+	case key.clientID == "":
+		return nil, errorOf(ErrNotFound, "there is no durable subscription %.80q without a client id", key.name)
+	default:
+		return nil, errorOf(ErrNotFound, "client id %q has no durable subscription %.80q", key.clientID, key.name)
+	}
+}
+
+func (r *subscriptions) describe(key subscriptionKey) (ConsumerSpec, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	sub, err := r.find(key)
+	if err != nil {
+		return ConsumerSpec{}, err
+	}
+	return ConsumerSpec{
+		From: sub.pattern(), Selector: sub.filter.String(), NoLocal: sub.skipped != nil,
+		Subscription: key.name, Durable: true, Shared: sub.shared, Global: key.clientID == "",
+	}, nil
+}
+
+func (r *subscriptions) delete(key subscriptionKey) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch sub, err := r.find(key); {
+	case err != nil:
+		return err
+	case sub.declared:
+		return errorOf(ErrInUse, "subscription %q is declared in the config; take it out there first", key.name)
+	case sub.consumers > 0:
+		return errorOf(ErrInUse, "durable subscription %q still has a consumer", key.name)
+	default:
+		return r.deleteDurable(sub)
+	}
+}
