@@ -24,7 +24,7 @@ type judge struct {
 // their end, so the steps that they share saw the same commands and bodies.
 func (j *judge) compare(c *conversation, side string, real, ours []sight) (unlisted []string) {
 	onOneSide := func(s sight) bool { return s.step.side != "" }
-	real, ours = slices.DeleteFunc(slices.Clone(real), onOneSide), slices.DeleteFunc(ours, onOneSide)
+	real, ours = slices.DeleteFunc(slices.Clone(real), onOneSide), slices.DeleteFunc(slices.Clone(ours), onOneSide)
 	rules := slices.Concat(c.rules, j.common)
 	for i, theirs := range real {
 		names := maps.Clone(theirs.headers)
