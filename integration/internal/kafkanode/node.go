@@ -140,6 +140,7 @@ func (n *Node) Restart(ctx context.Context) error {
 	defer output.Close()
 	process := exec.Command("java", "-Xmx768m", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
 		"-cp", n.classPath, "kafka.Kafka", n.path("server.properties"))
+	process.Env = append(process.Environ(), "JAVA_TOOL_OPTIONS=") // a caller's may choose another collector
 	process.Stdout, process.Stderr = output, output
 	// The kernel ends the broker even if this program is killed outright.
 	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
