@@ -5,8 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"regexp"
-	"strings"
-	"sync"
 	"time"
 
 	"jmsgate/semantics"
@@ -20,47 +18,7 @@ const (
 	longestWaitForRoom = 200 * time.Millisecond
 	// reminder is how soon the same trouble is logged again.
 	reminder = time.Minute
-	// lastBatchWait is what a stop gives a batch that is on its way, which would otherwise be repeated.
-	lastBatchWait = 3 * time.Second
 )
-
-// Set is the running bridges of a gateway.
-type Set struct {
-	stop, abandon context.CancelFunc
-	running       sync.WaitGroup
-}
-
-// Start runs bridges until Close. The broker must have their Declarations.
-// id is what the gateway's front ends call it.
-func Start(broker *semantics.Broker, id string, specs []Spec, log *slog.Logger) *Set {
-	ctx, stop := context.WithCancel(context.Background())
-	lasting, abandon := context.WithCancel(context.Background())
-	set := &Set{stop: stop, abandon: abandon}
-	warnOfLeftovers(broker, log)
-	for _, spec := range specs {
-		b := &bridge{Spec: spec, broker: broker, id: id, log: log.With("bridge", spec.Name), packer: newPacker(spec, specs, broker)}
-		set.running.Go(func() { b.run(ctx, lasting) })
-	}
-	return set
-}
-
-// warnOfLeftovers deletes nothing: a bridge that comes back, as after a slip in the config, finds its backlog.
-func warnOfLeftovers(broker *semantics.Broker, log *slog.Logger) {
-	for _, name := range broker.UndeclaredSubscriptions() {
-		if former, is := strings.CutPrefix(name, SubscriptionPrefix); is {
-			log.Warn("the subscription of a bridge that is gone still collects messages; put the bridge back, "+
-				"or delete it by a STOMP UNSUBSCRIBE with the header durable-subscription-name:"+name, "bridge", former)
-		}
-	}
-}
-
-// Close returns once no bridge uses the broker.
-func (s *Set) Close() {
-	defer s.abandon()
-	defer time.AfterFunc(lastBatchWait, s.abandon).Stop()
-	s.stop()
-	s.running.Wait()
-}
 
 // bridge has ends that fail and connect each by itself. So a remote source stays attached through
 // the target's outages, which a broker that counts deliveries would hold against the messages.
@@ -70,6 +28,7 @@ type bridge struct {
 	id     string
 	log    *slog.Logger
 	packer *packer
+	gauge  *gauge
 
 	// here is also the source or the target, unless those are remote. Each is nil until it is connected.
 	here   *local
@@ -102,6 +61,7 @@ func (b *bridge) run(ctx, lasting context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
+		b.gauge.note(err)
 		if b.report(err); err == nil {
 			continue
 		}

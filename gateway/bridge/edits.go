@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 
 	"jmsgate/gateway/dialect"
@@ -10,7 +11,13 @@ import (
 )
 
 // Edit changes one header of a message.
-type Edit func(*semantics.Draft)
+type Edit struct {
+	// said is how the config gave it.
+	said  string
+	apply change
+}
+
+type change func(*semantics.Draft)
 
 var errFixedHeader = errors.New("a bridge cannot change this header; it can change properties, " +
 	"correlation-id, reply-to, type, content-type, priority and persistent, and drop expires")
@@ -32,6 +39,11 @@ var textHeaders = map[dialect.Role]func(*semantics.Draft) *[]byte{
 
 // SetHeader makes the edit that sets a header, which is named as in STOMP.
 func SetHeader(name, text string) (Edit, error) {
+	apply, err := setting(name, text)
+	return Edit{fmt.Sprintf("set %q %q", name, text), apply}, err
+}
+
+func setting(name, text string) (change, error) {
 	value := []byte(text)
 	switch role := roleOf(name); {
 	case textHeaders[role] != nil:
@@ -57,6 +69,11 @@ func SetHeader(name, text string) (Edit, error) {
 
 // DropHeader makes the edit that leaves a message as if its sender had not given a header.
 func DropHeader(name string) (Edit, error) {
+	apply, err := dropping(name)
+	return Edit{"drop " + name, apply}, err
+}
+
+func dropping(name string) (change, error) {
 	switch role := roleOf(name); {
 	case textHeaders[role] != nil:
 		field := textHeaders[role]

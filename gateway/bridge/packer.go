@@ -40,6 +40,11 @@ func newPacker(s Spec, all []Spec, broker *semantics.Broker) *packer {
 	}
 }
 
+// packsLike reports whether the other bridges of two configs have the same bearing on a bridge.
+func (k *packer) packsLike(other *packer) bool {
+	return k.merges == other.merges && k.marks.own == other.marks.own && slices.Equal(k.marks.avoided, other.marks.avoided)
+}
+
 // pack returns parcels for the target, or else a single one that is refused already.
 func (k *packer) pack(batch []taken) []parcel {
 	for k.packed = 0; k.packed < len(batch); k.packed++ {
@@ -101,7 +106,7 @@ func (k *packer) fill(p *parcel, m *semantics.Message) (skipped bool, err error)
 	}
 	d.AmbiguousID = d.AmbiguousID || k.merges
 	for _, edit := range k.edits {
-		edit(d)
+		edit.apply(d)
 	}
 	return false, nil
 }

@@ -1,11 +1,13 @@
 package bridge
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/tls"
 	"errors"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,6 +59,13 @@ func ParseRemote(text string) (*Remote, error) {
 // String has no login, and no query, which may hold a token.
 func (r *Remote) String() string {
 	return r.url.Scheme + "://" + r.url.Host + strings.TrimSuffix(r.url.EscapedPath(), "/")
+}
+
+// equal also sees a new password, and a certificate that was renewed in its file.
+func (r *Remote) equal(other *Remote) bool {
+	a, b := cmp.Or(r.TLS, new(tls.Config)), cmp.Or(other.TLS, new(tls.Config))
+	return r.url == other.url && r.login.String() == other.login.String() && a.ServerName == b.ServerName && a.RootCAs.Equal(b.RootCAs) &&
+		slices.EqualFunc(a.Certificates, b.Certificates, func(a, b tls.Certificate) bool { return slices.EqualFunc(a.Certificate, b.Certificate, bytes.Equal) })
 }
 
 // UsesTLS reports whether the scheme does.

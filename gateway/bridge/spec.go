@@ -2,7 +2,11 @@
 // sessions. Either end may be at another broker.
 package bridge
 
-import "jmsgate/semantics"
+import (
+	"slices"
+
+	"jmsgate/semantics"
+)
 
 // SubscriptionPrefix begins the name of the durable subscription by which a bridge reads a topic.
 const SubscriptionPrefix = "bridge."
@@ -36,6 +40,17 @@ func (e End) String() string {
 		return e.Verbatim + " at " + e.Remote.String()
 	}
 	return e.Destination.String() + " at " + e.Remote.String()
+}
+
+func (e End) equal(other End) bool {
+	a, b := e.Remote, other.Remote
+	e.Remote, other.Remote = nil, nil
+	return e == other && (a == b || a != nil && b != nil && a.equal(b))
+}
+
+func (s Spec) equal(other Spec) bool {
+	return s.Name == other.Name && s.Selector == other.Selector && s.From.equal(other.From) && s.To.equal(other.To) &&
+		slices.EqualFunc(s.Edits, other.Edits, func(a, b Edit) bool { return a.said == b.said })
 }
 
 func (s Spec) subscriptionName() string { return SubscriptionPrefix + s.Name }

@@ -18,6 +18,7 @@ func (b *bridge) step(ctx, lasting context.Context) (moved bool, err error) {
 		return false, err
 	}
 	if len(b.pending) == 0 {
+		b.gauge.note(nil) // both ends are there, and no message is held up
 		clear(b.batch)
 		if b.batch, err = b.source.take(ctx, b.batch[:0]); err != nil {
 			return false, b.failed(b.source, err)
@@ -72,6 +73,7 @@ func (b *bridge) put(ctx context.Context, parcels []parcel) (done int, err error
 // finish acknowledges nothing at the source before the target, or the dead-letter queue, has it.
 func (b *bridge) finish(ctx context.Context, finished []taken, parcels []parcel) error {
 	storesHere := b.To.Remote == nil
+	var moved, buried int64
 	for i := range parcels {
 		switch p := &parcels[i]; {
 		case errors.Is(p.refusal, errUncarried):
@@ -82,6 +84,11 @@ func (b *bridge) finish(ctx context.Context, finished []taken, parcels []parcel)
 			if err := b.bury(&finished[p.index], p.refusal); err != nil {
 				return b.failed(b.here, err)
 			}
+			if !finished[p.index].kept {
+				buried++
+			}
+		default:
+			moved++
 		}
 	}
 	if b.From.Remote != nil && storesHere {
@@ -89,6 +96,7 @@ func (b *bridge) finish(ctx context.Context, finished []taken, parcels []parcel)
 			return b.failed(b.here, err)
 		}
 	}
+	b.gauge.count(moved, buried)
 	return b.failed(b.source, b.source.settle(ctx, finished))
 }
 
