@@ -15,7 +15,7 @@ func scan(text string, offset int, hyphens bool) token {
 	start := len(text) - len(rest)
 	kind, content, length := scanToken(rest)
 	if hyphens && (kind == tokenName || kind == tokenKeyword) && strings.HasPrefix(rest[length:], "-") {
-		length = len(rest) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return r == '-' || continuesName(r) }))
+		length = len(rest) - len(strings.TrimLeftFunc(rest, continuesHyphenatedName))
 		kind, content = tokenName, rest[:length]
 	}
 	return token{kind: kind, text: content, start: start, end: start + length}
@@ -109,5 +109,7 @@ func startsName(r rune) bool {
 func continuesName(r rune) bool {
 	return startsName(r) || unicode.In(r, unicode.Nd, unicode.Mn, unicode.Mc)
 }
+
+func continuesHyphenatedName(r rune) bool { return r == '-' || continuesName(r) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

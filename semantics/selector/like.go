@@ -16,6 +16,8 @@ const noEscape rune = -1
 // into package bytes.
 type likePattern struct {
 	segments []segment
+	text     string // as it was written, for explanations
+	escape   rune
 }
 
 // segment is literal pieces, with the _ wildcards that stand before each.
@@ -46,7 +48,7 @@ func compileLike(pattern string, escape rune) (compiled *likePattern, ok bool) {
 			last.addLiteral(r)
 		}
 	}
-	return &likePattern{segments: segments}, !escaped
+	return &likePattern{segments: segments, text: pattern, escape: escape}, !escaped
 }
 
 func (s *segment) addLiteral(r rune) {

@@ -67,6 +67,9 @@ func (p *parser) between(subject *node, negated bool) (*node, error) {
 // rest reads what follows the keyword into the node.
 func (p *parser) nameTest(subject *node, negated bool, rest func(*node) error) (*node, error) {
 	keyword := p.advance()
+	if name, ok := hyphenatedName(p.text, subject); ok {
+		return nil, p.errorAt(subject.start, "%s needs a property name on its left, and %s", keyword.text, subtractionAdvice(name, name))
+	}
 	if subject.op != opField {
 		return nil, p.errorAt(subject.start, "%s needs a property name on its left", keyword.text)
 	}

@@ -66,6 +66,9 @@ func checkResult(t *testing.T, s *Selector, m Fields, want string) {
 	if got != want || s.Matches(m) != (want == "T") {
 		t.Errorf("%s gives %s and Matches %v, want %s", s, got, s.Matches(m), want)
 	}
+	if explained := s.Explain(m, nil); explained.Matches() != s.Matches(m) || strings.ToUpper(explained.Result[:1]) != want {
+		t.Errorf("%s is explained as %s, want %s", s, explained.Result, want)
+	}
 	var index Index[int]
 	index.Add(s, 1)
 	found := index.AppendMatches(make([]int, 0, 1), m)

@@ -1,8 +1,8 @@
 // Package selector implements JMS message selectors (JMS 2.0 §3.8).
 //
-// Parse compiles a selector once, Matches tests a message against it, and an
-// Index tests a message against thousands of selectors at a time. Typed values
-// follow JMS strictly; Untyped values convert to what the selector needs.
+// Parse compiles a selector once, Matches tests a message against it, Explain
+// says why, and an Index tests a message against thousands of selectors at a time.
+// Typed values follow JMS strictly; Untyped values convert to what the selector needs.
 package selector
 
 import (

@@ -105,6 +105,9 @@ func FuzzParse(f *testing.F) {
 			if found := index.AppendMatches(nil, m); len(found) > 1 || (len(found) == 1) != s.Matches(m) {
 				t.Fatalf("for %v the index found %v, and Matches gives %v", m, found, s.Matches(m))
 			}
+			if explained := s.Explain(m, []string{string(content)}); explained.Matches() != s.Matches(m) {
+				t.Fatalf("for %v the explanation is %s, and Matches gives %v", m, explained.Result, s.Matches(m))
+			}
 		}
 	})
 }

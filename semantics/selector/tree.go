@@ -1,5 +1,7 @@
 package selector
 
+import "slices"
+
 // operator says what a node does.
 type operator uint8
 
@@ -47,6 +49,13 @@ type node struct {
 	steps   []operator          // opArithmetic: steps[i] stands before operands[i+1]
 	choices map[string]struct{} // opIn
 	pattern *likePattern        // opLike
+}
+
+// walk yields the node and then all below it, in the order of the text.
+func (n *node) walk(yield func(*node) bool) { n.visit(yield) }
+
+func (n *node) visit(yield func(*node) bool) bool {
+	return yield(n) && !slices.ContainsFunc(n.operands, func(operand *node) bool { return !operand.visit(yield) })
 }
 
 // shape is what the text alone tells about a node's result.

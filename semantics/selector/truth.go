@@ -17,6 +17,8 @@ func truthOf(b bool) truth {
 	return isFalse
 }
 
+func (t truth) String() string { return [...]string{"false", "unknown", "true"}[t-isFalse] }
+
 func (t truth) not() truth { return -t }
 
 func (t truth) value() Value {
