@@ -1,9 +1,13 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"unicode/utf8"
+
+	"jmsgate/semantics/selector"
 )
 
 // Text is a JSON string if it is UTF-8, and else {"base64": "..."}. Either form is read.
@@ -15,10 +19,19 @@ type encodedText struct {
 
 // MarshalJSON picks the form that loses nothing.
 func (t Text) MarshalJSON() ([]byte, error) {
-	if utf8.Valid(t) {
-		return json.Marshal(string(t))
+	if !utf8.Valid(t) {
+		return json.Marshal(encodedText{t})
 	}
-	return json.Marshal(encodedText{t})
+	var out bytes.Buffer
+	err := NewEncoder(&out).Encode(string(t))
+	return out.Bytes(), err
+}
+
+// NewEncoder writes JSON in which XML bodies and selectors stay readable.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // UnmarshalJSON keeps an empty text apart from an absent one, which is nil.
@@ -98,18 +111,9 @@ type Explanation struct {
 
 // Verdict is what a selector makes of one message.
 type Verdict struct {
-	ID      Text   `json:"id"`
-	Matches bool   `json:"matches"`
-	Terms   []Term `json:"terms"`
+	ID Text `json:"id"`
+	selector.Explanation
 }
 
-// Term is one comparison of a selector.
-type Term struct {
-	Text string `json:"text"`
-	// Result is true, false or unknown.
-	Result string `json:"result"`
-	// Values are those of the properties that it reads, such as type = 'order'.
-	Values []string `json:"values,omitempty"`
-	// Hint names a likely mistake, such as letter case.
-	Hint string `json:"hint,omitempty"`
-}
+// Term is one condition of a selector.
+type Term = selector.Term

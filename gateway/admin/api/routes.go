@@ -43,7 +43,7 @@ var (
 
 	Browse  = Route{get, "/api/messages", "Look at messages without taking them", backlog("selector", "id", "after", "limit", "max_body"), nil, Messages{}}
 	Send    = Route{post, "/api/messages", "Send a message, and wait until it is stored", []string{"destination", "delay"}, Message{}, Sent{}}
-	Explain = Route{get, "/api/explain", "Say why waiting messages do or do not match a selector", backlog("selector", "limit"), nil, Explanation{}}
+	Explain = Route{get, "/api/explain", "Say why waiting messages do or do not match a selector", backlog("selector", "id", "limit"), nil, Explanation{}}
 	Purge   = Route{post, "/api/purge", "Remove waiting messages", backlog("selector", "id", "limit", "dry_run"), nil, Lines{Progress{}}}
 	Redrive = Route{post, "/api/redrive", "Move dead letters back", []string{"destination", "to", "selector", "id", "limit", "dry_run"}, nil, Lines{Progress{}}}
 

@@ -83,6 +83,8 @@ type Destination struct {
 	Paused    bool `json:"paused"`
 	// Alert says that the depth is past alert_backlog.
 	Alert bool `json:"alert"`
+	// HoldsDeadLetters marks a dead-letter queue.
+	HoldsDeadLetters bool `json:"holds_dead_letters,omitempty"`
 }
 
 // Detail is a destination with those who take from it.
@@ -147,14 +149,18 @@ type Connection struct {
 
 // Bridge is the state of a bridge. Its ends have no passwords.
 type Bridge struct {
-	Name  string `json:"name"`
-	From  string `json:"from"`
-	To    string `json:"to"`
-	State string `json:"state"`
-	Moved int64  `json:"moved"`
-	// Error is why it does not run.
-	Error  string `json:"error,omitempty"`
-	Member string `json:"member,omitempty"`
+	Name string `json:"name"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// State is standby, connecting, running, waiting or interrupted, and began at Since.
+	State        string `json:"state"`
+	Since        int64  `json:"since"`
+	Moved        int64  `json:"moved"`
+	DeadLettered int64  `json:"dead_lettered"`
+	// Error is its last, which may be over.
+	Error     string `json:"error,omitempty"`
+	ErrorTime int64  `json:"error_time,omitempty"`
+	Member    string `json:"member,omitempty"`
 }
 
 // Member is a gateway of the fleet.
