@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"jmsgate/integration/internal/loopback"
 )
 
 const startTimeout = 2 * time.Minute
@@ -41,6 +42,7 @@ type Node struct {
 	Upstreams []string
 
 	dir, classPath string
+	javaOptions    []string
 	process        *exec.Cmd
 	exited         chan struct{}
 }
@@ -55,52 +57,38 @@ func Find(ctx context.Context, o Options) (*Node, error) {
 }
 
 // Start installs Kafka if need be, and returns when a new node answers.
-func Start(ctx context.Context, o Options) (n *Node, err error) {
-	n = &Node{}
-	if n.classPath, err = install(ctx); err != nil {
-		return nil, err
-	}
-	if n.dir, err = os.MkdirTemp("", "kafkanode"); err != nil {
-		return nil, err
-	}
-	if err = n.format(ctx, o); err == nil {
-		err = n.Restart(ctx)
-	}
+func Start(ctx context.Context, o Options) (*Node, error) {
+	cluster, err := StartCluster(ctx, o)
 	if err != nil {
-		return nil, errors.Join(err, n.Stop())
+		return nil, err
 	}
-	return n, nil
+	return cluster[0], nil
 }
 
 func (n *Node) path(name string) string { return filepath.Join(n.dir, name) }
 
-func freeAddresses(count int) (addresses []string, err error) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
-	}
-	return addresses, nil
-}
+// LogFile has the output of all the starts of a node of our own.
+func (n *Node) LogFile() string { return n.path("output") }
 
-func (n *Node) format(ctx context.Context, o Options) error {
-	addresses, err := freeAddresses(3 + len(o.Proxies))
+// format prepares the node that has that place among the controllers of its cluster.
+func (n *Node) format(ctx context.Context, o Options, controllers []string, place int) (err error) {
+	if n.dir, err = os.MkdirTemp("", "kafkanode"); err != nil {
+		return err
+	}
+	addresses, err := loopback.Addresses(2 + len(o.Proxies))
 	if err != nil {
 		return err
 	}
 	n.Address = addresses[0]
 	listeners, locked := "PLAINTEXT://"+n.Address, []string{}
 	if o.Locked {
-		n.LockedAddress = addresses[2]
+		n.LockedAddress = addresses[1]
 		listeners += ",SASL_SSL://" + n.LockedAddress
 		if locked, err = n.lock(ctx); err != nil {
 			return err
 		}
 	}
-	n.Upstreams = addresses[3:]
+	n.Upstreams = addresses[2:]
 	advertised, protocols := listeners, "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL"
 	for i, proxy := range o.Proxies {
 		name := fmt.Sprint(",PROXIED", i)
@@ -109,17 +97,16 @@ func (n *Node) format(ctx context.Context, o Options) error {
 		protocols += name + ":PLAINTEXT"
 	}
 	settings := slices.Concat([]string{
-		"process.roles=broker,controller", "node.id=1", "log.dirs=" + n.path("data"),
-		"controller.quorum.voters=1@" + addresses[1], "controller.listener.names=CONTROLLER",
-		"listeners=" + listeners + ",CONTROLLER://" + addresses[1], "advertised.listeners=" + advertised,
+		"process.roles=broker,controller", fmt.Sprint("node.id=", place+1), "log.dirs=" + n.path("data"),
+		"controller.listener.names=CONTROLLER",
+		"listeners=" + listeners + ",CONTROLLER://" + controllers[place], "advertised.listeners=" + advertised,
 		"listener.security.protocol.map=" + protocols,
 		"auto.create.topics.enable=false", "group.initial.rebalance.delay.ms=0",
-		"offsets.topic.replication.factor=1", "offsets.topic.num.partitions=1",
-		"transaction.state.log.replication.factor=1", "transaction.state.log.min.isr=1", "transaction.state.log.num.partitions=1",
+		"offsets.topic.num.partitions=1",
 		// So that tests see retention at work, and a killed node is soon let back in.
 		"log.retention.check.interval.ms=500", "log.initial.task.delay.ms=500", "log.segment.delete.delay.ms=500",
 		"broker.heartbeat.interval.ms=500", "broker.session.timeout.ms=6000", "log.cleaner.dedupe.buffer.size=16777216",
-	}, locked, o.Settings)
+	}, replication(controllers), locked, o.Settings)
 	if err := os.WriteFile(n.path("server.properties"), []byte(strings.Join(settings, "\n")+"\n"), 0o600); err != nil {
 		return err
 	}
@@ -133,13 +120,14 @@ func (n *Node) Restart(ctx context.Context) error {
 		return errors.New("a broker that was found running cannot be restarted")
 	}
 	n.Kill()
-	output, err := os.Create(n.path("output"))
+	output, err := os.OpenFile(n.LogFile(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
 	defer output.Close()
-	process := exec.Command("java", "-Xmx768m", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-		"-cp", n.classPath, "kafka.Kafka", n.path("server.properties"))
+	process := exec.Command("java", slices.Concat(n.javaOptions, []string{
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", n.classPath, "kafka.Kafka", n.path("server.properties"),
+	})...)
 	process.Env = append(process.Environ(), "JAVA_TOOL_OPTIONS=") // a caller's may choose another collector
 	process.Stdout, process.Stderr = output, output
 	// The kernel ends the broker even if this program is killed outright.
@@ -171,16 +159,24 @@ func (n *Node) await(ctx context.Context) error {
 		case <-n.exited:
 		case <-ctx.Done():
 		}
-		output, _ := os.ReadFile(n.path("output")) // there is none of a broker that was found
+		output, _ := os.ReadFile(n.LogFile()) // there is none of a broker that was found
 		return fmt.Errorf("no Kafka at %s: %w\n%s", n.Address, err, output)
 	}
 	return nil
 }
 
 // Kill is kill -9. It does nothing to a broker that was found running.
-func (n *Node) Kill() {
+func (n *Node) Kill() { n.end(syscall.SIGKILL) }
+
+// Terminate is Kill for an orderly shutdown, in which the node hands its partitions over.
+func (n *Node) Terminate() {
+	defer time.AfterFunc(startTimeout, n.Kill).Stop()
+	n.end(syscall.SIGTERM)
+}
+
+func (n *Node) end(signal os.Signal) {
 	if n.process != nil {
-		_ = n.process.Process.Kill() // it may have exited
+		_ = n.process.Process.Signal(signal) // it may have exited
 		<-n.exited
 	}
 }

@@ -5,12 +5,11 @@ package rabbitnode
 import (
 	"context"
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"jmsgate/integration/internal/conda"
+	"jmsgate/integration/internal/loopback"
 )
 
 const version = "4.2.5"
@@ -29,7 +28,7 @@ func Install(ctx context.Context, root string) error {
 // runs epmd in it first: the one that Erlang would start listens on every interface,
 // and stays behind as a daemon.
 func Environment(root, dir, configFile, pluginsFile string) ([]string, error) {
-	ports, err := freePorts(2)
+	addresses, err := loopback.Addresses(2)
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +36,11 @@ func Environment(root, dir, configFile, pluginsFile string) ([]string, error) {
 		"PATH=" + Bin(root) + ":" + os.Getenv("PATH"),
 		"HOME=" + dir, // for the Erlang cookie
 		"ERL_EPMD_ADDRESS=127.0.0.1",
-		"ERL_EPMD_PORT=" + ports[0],
+		"ERL_EPMD_PORT=" + loopback.Port(addresses[0]),
 		"ERL_AFLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
 		"ERL_CRASH_DUMP_SECONDS=0",
 		"RABBITMQ_NODENAME=rabbit@localhost",
-		"RABBITMQ_DIST_PORT=" + ports[1],
+		"RABBITMQ_DIST_PORT=" + loopback.Port(addresses[1]),
 		"RABBITMQ_CONFIG_FILE=" + configFile,
 		"RABBITMQ_ENABLED_PLUGINS_FILE=" + pluginsFile,
 		"RABBITMQ_MNESIA_BASE=" + filepath.Join(dir, "data"),
@@ -51,18 +50,6 @@ func Environment(root, dir, configFile, pluginsFile string) ([]string, error) {
 		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-syslog protocol {rfc3164,udp,[{ip,{127,0,0,1}}]}",
 		"RUNNING_UNDER_SYSTEMD=true", // makes the script exec the VM, so that its process id is the broker's
 	}, nil
-}
-
-func freePorts(count int) (ports []string, err error) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
-	}
-	return ports, nil
 }
 
 func repositoryRoot() (string, error) {

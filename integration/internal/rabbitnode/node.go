@@ -18,6 +18,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"jmsgate/integration/internal/loopback"
 	"jmsgate/internal/selfsigned"
 )
 
@@ -102,27 +103,27 @@ func (n *Node) prepare(ctx context.Context, o Options) (err error) {
 }
 
 func (n *Node) configure(o Options) (settings []string, plugins string, err error) {
-	ports, err := freePorts(4)
+	addresses, err := loopback.Addresses(4)
 	if err != nil {
 		return nil, "", err
 	}
-	n.URL, n.AdminURL = "amqp://guest:guest@127.0.0.1:"+ports[0]+"/", "http://127.0.0.1:"+ports[1]
+	n.URL, n.AdminURL = "amqp://guest:guest@"+addresses[0]+"/", "http://"+addresses[1]
 	plugins = strings.Join(append([]string{"rabbitmq_management"}, o.Plugins...), ",")
 	settings = []string{
-		"listeners.tcp.1 = 127.0.0.1:" + ports[0],
+		"listeners.tcp.1 = " + addresses[0],
 		"distribution.listener.interface = 127.0.0.1",
 		"management.tcp.ip = 127.0.0.1",
-		"management.tcp.port = " + ports[1],
+		"management.tcp.port = " + loopback.Port(addresses[1]),
 		"management_agent.disable_metrics_collector = true",
 		"log.console.level = warning",
 	}
 	if o.STOMP {
-		n.STOMPAddress, plugins = "127.0.0.1:"+ports[2], plugins+",rabbitmq_stomp"
+		n.STOMPAddress, plugins = addresses[2], plugins+",rabbitmq_stomp"
 		settings = append(settings, "stomp.listeners.tcp.1 = "+n.STOMPAddress, "stomp.default_user = guest", "stomp.default_pass = guest")
 	}
 	if o.TLS {
 		var keyFile string
-		n.TLSAddress = "127.0.0.1:" + ports[3]
+		n.TLSAddress = addresses[3]
 		n.CAFile, keyFile, err = selfsigned.Write(n.dir)
 		settings = append(settings, "listeners.ssl.1 = "+n.TLSAddress, "ssl_options.verify = verify_none",
 			"ssl_options.certfile = "+n.CAFile, "ssl_options.keyfile = "+keyFile)
@@ -132,10 +133,20 @@ func (n *Node) configure(o Options) (settings []string, plugins string, err erro
 
 func (n *Node) path(name string) string { return filepath.Join(n.dir, name) }
 
+// LogFile has the output of all the starts of a node of our own.
+func (n *Node) LogFile() string { return n.path("output") }
+
 func (n *Node) write(name, text string) error { return os.WriteFile(n.path(name), []byte(text), 0o600) }
 
 // Kill is kill -9. It does nothing to a broker that was found running.
 func (n *Node) Kill() { n.server.kill() }
+
+// Terminate is Kill for an orderly shutdown.
+func (n *Node) Terminate() {
+	defer time.AfterFunc(startTimeout, n.Kill).Stop()
+	_ = syscall.Kill(n.server.pid, syscall.SIGTERM) // it fails only if the node is gone
+	<-n.server.exited
+}
 
 // Restart kills the node if it runs, and starts it on the same data and ports.
 func (n *Node) Restart(ctx context.Context) (err error) {
@@ -158,7 +169,7 @@ func (n *Node) Restart(ctx context.Context) (err error) {
 		case <-n.server.exited:
 		case <-ctx.Done():
 		}
-		output, _ := os.ReadFile(n.path("output"))
+		output, _ := os.ReadFile(n.LogFile())
 		return fmt.Errorf("RabbitMQ did not start:\n%s", output[max(0, len(output)-4000):])
 	}
 }
@@ -187,7 +198,7 @@ type process struct {
 }
 
 func (n *Node) spawn(program string) (*process, error) {
-	output, err := os.OpenFile(n.path("output"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	output, err := os.OpenFile(n.LogFile(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, err
 	}
