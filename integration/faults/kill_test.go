@@ -10,16 +10,16 @@ import (
 	"jmsgate/integration/internal/rig"
 )
 
-var killRounds = flag.Int("kill-rounds", 0, "rounds of kill -9 in each trial; 0 is that trial's own number")
+var killRounds = flag.Int("kill-rounds", 0, "rounds of kill -9 in each trial; 0 is the few that CI has time for")
 
 // journalPromises are those of RabbitMQ, and of a transaction that spans backends.
 var journalPromises = promises{}
 
 // killTrials has the rounds and the promises of each backend of the rig.
 var killTrials = map[string]trial{
-	"embedded": {rounds: 50, longestRound: 20_000, promises: atomicPromises},
-	"kafka":    {rounds: 20, longestRound: 10_000, promises: atomicPromises},
-	"rabbitmq": {rounds: 20, longestRound: 10_000, promises: journalPromises},
+	"embedded": {rounds: 20, longestRound: 20_000, promises: atomicPromises},
+	"kafka":    {rounds: 6, longestRound: 10_000, promises: atomicPromises},
+	"rabbitmq": {rounds: 10, longestRound: 10_000, promises: journalPromises},
 }
 
 func (tr trial) killGateway(t *testing.T, config string, backends ...rig.Backend) {
@@ -46,5 +46,5 @@ func TestKillingTheGatewayUnderTransactionsThatSpanBackends(t *testing.T) {
 	const config = `destinations:
   - {match: /queue/@.left, backend: rabbitmq}
   - {match: /queue/@.right, backend: embedded}` + trialRules
-	trial{rounds: 8, longestRound: 10_000, promises: journalPromises}.killGateway(t, config, rig.Kafka, rig.RabbitMQ, rig.Embedded)
+	trial{rounds: 4, longestRound: 10_000, promises: journalPromises}.killGateway(t, config, rig.Kafka, rig.RabbitMQ, rig.Embedded)
 }

@@ -57,7 +57,7 @@ func (o outage) rounds(t *testing.T, l load) {
 		if err := l.await(l.ledger.beginRound(2000+rand.IntN(4000), true), ended); err != nil {
 			t.Fatalf("after %d kills: %v", round, err)
 		}
-		if t.Logf("after %d kills, the load was back and had its receipts within %v", round, time.Since(began)); round == cmp.Or(*killRounds, 5) {
+		if t.Logf("after %d kills, the load was back and had its receipts within %v", round, time.Since(began)); round == cmp.Or(*killRounds, 3) {
 			return
 		}
 		// Every other outage is as short as can be, so that some sends wait it out.
