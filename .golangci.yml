@@ -25,7 +25,7 @@ linters:
         semantics:
           files: ["**/semantics/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, golang.org/x/sync, github.com/robfig/cron/v3, jmsgate/semantics]
+          allow: [$gostd, golang.org/x/sync, golang.org/x/time, github.com/robfig/cron/v3, jmsgate/semantics]
         semantics-has-no-socket:
           files: ["**/semantics/**"]
           deny:
@@ -41,6 +41,8 @@ linters:
             - {pkg: jmsgate/adapters, desc: only package gateway chooses a backend}
         command:
           files: ["**/cmd/**", "!$test"]
+          list-mode: lax
+          allow: [jmsgate/semantics/spelling]
           deny:
             - {pkg: jmsgate/adapters, desc: the command goes through package gateway}
             - {pkg: jmsgate/semantics, desc: the command goes through package gateway}

@@ -45,6 +45,8 @@ type Traits struct {
 	// Shared says that other programs use the stores too, so each is claimed only
 	// while it is needed.
 	Shared bool
+	// Leasing says that each message which has been read takes memory until it is acknowledged.
+	Leasing bool
 }
 
 // TopicBackend has topics of its own, to which other programs publish too. The
@@ -110,6 +112,8 @@ type Stat struct {
 	Estimated bool
 	// Foreign says that other programs are taking messages from the store now.
 	Foreign bool
+	// Oldest is when the first message was stored, in epoch milliseconds, or 0 if that is not at hand.
+	Oldest int64
 }
 
 // Position orders the messages of a Source. It is below 1<<56, and means

@@ -12,7 +12,6 @@ const recountMillis = 1000
 // backlog enforces Policy.MaxBacklog for one store. It counts by itself, and asks the
 // store before it refuses.
 type backlog struct {
-	limit int64
 	// waiting counts the messages that are let in and not acknowledged; unstored, those
 	// of them that are still in a transaction or on their way.
 	waiting, unstored atomic.Int64
@@ -24,19 +23,19 @@ type backlog struct {
 // reserve lets one more message in, and appends to held what it must release once stored.
 // feeds hold messages that are yet to be copied to the store.
 func (s *storedQueue) reserve(held *[]*backlog, feeds []*pump, now int64) error {
-	b := s.backlog
-	if b == nil {
+	b, limit := &s.backlog, int64(s.policy.get().MaxBacklog)
+	if limit == 0 {
 		return nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.waiting.Load() >= b.limit || b.recountAt <= now {
+	if b.waiting.Load() >= limit || b.recountAt <= now {
 		if err := s.recount(feeds); err != nil {
 			return errorOf(ErrUnavailable, "cannot count the messages of %s: %w", s, err)
 		}
 	}
-	if b.waiting.Load() >= b.limit {
-		return errorOf(ErrFull, "%s is full: its max_backlog is %d messages", s, b.limit)
+	if b.waiting.Load() >= limit {
+		return errorOf(ErrFull, "%s is full: its max_backlog is %d messages", s, limit)
 	}
 	b.waiting.Add(1)
 	b.unstored.Add(1)
@@ -46,7 +45,7 @@ func (s *storedQueue) reserve(held *[]*backlog, feeds []*pump, now int64) error 
 
 // recount corrects the count only as far as the store proves it wrong, since messages come and go meanwhile.
 func (s *storedQueue) recount(feeds []*pump) error {
-	b := s.backlog
+	b := &s.backlog
 	before, most := b.waiting.Load(), b.unstored.Load()
 	for _, p := range feeds {
 		stat, err := p.feed.store.Stat()
@@ -70,14 +69,14 @@ func (s *storedQueue) recount(feeds []*pump) error {
 
 // freeBacklog notes that a message is being acknowledged.
 func (q *queue) freeBacklog() {
-	if q.stored != nil && q.stored.backlog != nil {
+	if q.stored != nil && q.policy.get().MaxBacklog > 0 {
 		q.stored.backlog.waiting.Add(-1)
 	}
 }
 
 // makeRoom reserves a place for m in each store that it goes to.
 func (s *Session) makeRoom(m *Message, tx *Transaction) (err error) {
-	if !s.broker.limitsBacklogs {
+	if !s.broker.settings.Load().limitsBacklogs {
 		return nil
 	}
 	w := s.currentWork()

@@ -19,12 +19,10 @@ var ErrShutdown = errorOf(ErrUnavailable, "the gateway is shutting down")
 type Broker struct {
 	placement
 	backends map[string]*backend
-	declared *declaredNames
+	settings liveSettings
 	limits   Limits
 	log      *slog.Logger
 	memory   *memory
-	// limitsBacklogs says that some rule has a MaxBacklog.
-	limitsBacklogs bool
 
 	stamps        stamps
 	expired       atomic.Int64
@@ -35,6 +33,10 @@ type Broker struct {
 	temporaries   temporaries
 	queueWatchers queueWatchers
 	duplicates    duplicates
+	topicCounts   topicCounts
+	// buffers has each queue with a buffer as a key.
+	buffers sync.Map
+	lookout lookout
 
 	stop    chan struct{}
 	errands errands
@@ -51,20 +53,21 @@ func Start(options Options) (*Broker, error) {
 	limits := cmp.Or(options.Limits, DefaultLimits())
 	b := &Broker{
 		placement: placement{options.Rules, options.DefaultBackend}, backends: map[string]*backend{},
-		declared: newDeclaredNames(options), limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
-		clients: clients{holders: map[string]map[*Session]struct{}{}}, followings: followings{running: map[followKey]*following{}},
-		queues: map[Destination]*storedQueue{}, listed: map[Destination]bool{}, stop: make(chan struct{}),
+		limits: limits, log: cmp.Or(options.Log, slog.Default()), memory: newMemory(limits),
+		followings: followings{running: map[followKey]*following{}},
+		queues:     map[Destination]*storedQueue{}, listed: map[Destination]bool{}, stop: make(chan struct{}), lookout: lookout{wake: newSignal()},
 	}
+	b.settings.Store(newSettings(options))
 	b.subscriptions = subscriptions{broker: b, named: map[subscriptionKey]*subscription{}}
 	for name, opened := range options.Backends {
 		topics, _ := opened.(TopicBackend)
 		b.backends[name] = &backend{Backend: opened, name: name, traits: opened.Traits(), topics: topics}
+		b.backends[name].watch.survey.init(opened.Traits())
 	}
 	for _, rule := range append(Rules{{}}, options.Rules...) {
 		if name := cmp.Or(rule.Backend, b.defaultBackend); b.backends[name] == nil {
 			return nil, errorOf(ErrInvalid, "there is no backend %q", name)
 		}
-		b.limitsBacklogs = b.limitsBacklogs || rule.Policy.MaxBacklog > 0
 	}
 	if err := b.recover(options.Declared); err != nil {
 		b.Close()
@@ -95,6 +98,7 @@ func (b *Broker) recover(declarations []Declaration) error {
 		on.scheduler.start()
 	}
 	b.errands.run(janitor{b, b.stop}.run)
+	b.errands.run(b.keepWatch)
 	return nil
 }
 

@@ -40,10 +40,12 @@ type buffer struct {
 }
 
 func (b *Broker) newBufferedQueue(topic Destination, subscription string) *queue {
-	return &queue{
-		broker: b, name: topic, subscription: subscription, policy: b.rules.PolicyFor(topic),
-		buffer: &buffer{}, lanes: []*lane{{next: math.MaxUint64}},
+	q := &queue{
+		broker: b, name: topic, subscription: subscription, policy: b.settings.follow(topic),
+		buffer: &buffer{}, lanes: []*lane{{next: math.MaxUint64}}, counts: b.countsOf(topic),
 	}
+	b.buffers.Store(q, nil)
+	return q
 }
 
 // sharedCopy is a published message, and the part of its memory that one subscription answers for.
@@ -74,7 +76,9 @@ func (q *queue) accept(copies []sharedCopy) {
 			}
 		}
 	}
-	q.buffer.count += len(copies)
+	if q.buffer.count += len(copies); q.name.Kind == TempQueue {
+		q.unreported[accepted] += int32(len(copies))
+	}
 	q.hold(cost)
 	q.pruneLanes()
 	q.advance()

@@ -1,9 +1,6 @@
 package semantics
 
-import (
-	"errors"
-	"slices"
-)
+import "slices"
 
 // buryExpired makes dead letters of the dying, a batch at a time.
 func (q *queue) buryExpired() {
@@ -17,19 +14,11 @@ func (q *queue) buryExpired() {
 		q.mu.Lock()
 		q.expiry.unwritten -= len(letters)
 		q.mu.Unlock()
-		switch {
-		case stopped:
+		if stopped {
 			return
-		case err == nil:
+		}
+		if concludeMove(settled, err); err == nil {
 			q.broker.expired.Add(int64(len(letters)))
-			forEachQueue(settled, func(q *queue, e *entry) {
-				q.freeBacklog()
-				q.settled(e)
-			})
-		case errors.Is(err, ErrRefused):
-			unsettle(settled)
-		default:
-			resolve(settled)
 		}
 	}
 }

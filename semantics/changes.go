@@ -61,6 +61,7 @@ func (q *queue) applyChanges() {
 		for _, e := range c.marked {
 			q.unhold(e)
 		}
+		q.reportCounts()
 		if q.expiry.unwritten -= c.expired; q.groups.moved {
 			q.advance()
 		}

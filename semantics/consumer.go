@@ -154,7 +154,10 @@ func (c *Consumer) decline(e *entry) {
 }
 
 func (c *Consumer) stage(e *entry, tag uint64) {
-	e.attempts.Deliveries++
+	c.queue.unreported[delivered]++
+	if e.attempts.Deliveries++; e.attempts.Deliveries > 1 {
+		c.queue.unreported[redelivered]++
+	}
 	c.hasLargeBody = c.hasLargeBody || len(e.message.body) > largeBody
 	c.unacked.add(delivery{tag: tag, entry: e, size: e.message.size(), count: e.attempts.Deliveries})
 	c.announce(e, tag, e.attempts.Deliveries)

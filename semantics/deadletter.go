@@ -4,9 +4,9 @@ import "jmsgate/semantics/selector"
 
 // The properties that a dead letter gains.
 const (
-	propertyOriginalDestination  = "original-destination"
-	propertyOriginalSubscription = "original-subscription"
-	propertyDeadLetterReason     = "dead-letter-reason"
+	PropertyOriginalDestination  = "original-destination"
+	PropertyOriginalSubscription = "original-subscription"
+	PropertyDeadLetterReason     = "dead-letter-reason"
 )
 
 // deadLetter is a taken message on its way to a dead-letter queue.
@@ -43,16 +43,16 @@ func (letter *deadLetter) addTo(w *work) error {
 	if err != nil {
 		return err
 	}
-	return letter.from.broker.sendDeadLetter(w, original, letter.to, letter.reason, letter.from.subscription)
+	return letter.from.broker.sendDeadLetter(w, original, letter.to, letter.reason, letter.from)
 }
 
-func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reason, subscription string) error {
+func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reason string, from *queue) error {
 	target, err := b.queue(to)
 	if err != nil {
 		return err
 	}
 	w.pinned = append(w.pinned, target)
-	m := asDeadLetter(original, to, reason, subscription)
+	m := asDeadLetter(original, to, reason, from)
 	if err := target.accepts(m); err != nil {
 		return err
 	}
@@ -65,26 +65,31 @@ func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reas
 // SendDeadLetter adds to tx the dead letter of a message that the caller cannot pass on.
 func (s *Session) SendDeadLetter(original *Message, reason string, tx *Transaction) (err error) {
 	from := original.destination()
-	to := s.broker.rules.PolicyFor(from).DeadLetterOf(from)
+	to := s.broker.settings.policyFor(from).DeadLetterOf(from)
 	s.currentWork().release(&s.route)
 	if s.route, err = s.broker.routeTo(to); err != nil {
 		return err
 	}
-	m := asDeadLetter(original, to, reason, "")
+	m := asDeadLetter(original, to, reason, nil)
 	if err := s.route.accepts(m); err != nil {
 		return err
 	}
 	return tx.addSend(heldSend{route: s.route, message: m})
 }
 
-func asDeadLetter(original *Message, to Destination, reason, subscription string) *Message {
+// asDeadLetter takes a nil from if no queue had the message.
+func asDeadLetter(original *Message, to Destination, reason string, from *queue) *Message {
 	var draft Draft
 	original.Unpack(&draft)
 	draft.readdress(to)
 	draft.deadLetter, draft.Expiration = true, 0
-	draft.setText(propertyDeadLetterReason, reason)
-	if subscription != "" {
-		draft.setText(propertyOriginalSubscription, subscription)
+	draft.setText(PropertyDeadLetterReason, reason)
+	if from != nil && from.subscription != "" {
+		draft.setText(PropertyOriginalSubscription, from.subscription)
+		// The origin tells a redrive which of the subscriptions of that name it was.
+		if draft.origin = markOf(""); from.stored != nil {
+			draft.origin = markOf(from.stored.target.name.Name)
+		}
 	}
 	// Subscriptions of several clients may have one name, or none.
 	draft.AmbiguousID = draft.AmbiguousID || original.destination().Kind != Queue
@@ -93,7 +98,7 @@ func asDeadLetter(original *Message, to Destination, reason, subscription string
 
 // readdress makes the draft of a copy for another queue.
 func (d *Draft) readdress(to Destination) {
-	d.setText(propertyOriginalDestination, Destination{d.DestinationKind, string(d.DestinationName)}.String())
+	d.setText(PropertyOriginalDestination, Destination{d.DestinationKind, string(d.DestinationName)}.String())
 	d.DestinationKind, d.DestinationName = to.Kind, []byte(to.Name)
 	d.schedule, d.series, d.origin = nil, nil, nil
 }

@@ -143,8 +143,12 @@ func (q *queue) nextWaiting(c *Consumer, now int64) *entry {
 	return nil
 }
 
-// standsBy reports whether an exclusive consumer keeps c from getting messages.
+// standsBy reports whether an operator, or an exclusive consumer, keeps c from getting messages.
 func (q *queue) standsBy(c *Consumer) bool {
+	return q.isExcluded(c) || q.isHalted() && c.lane.browse == nil
+}
+
+func (q *queue) isExcluded(c *Consumer) bool {
 	return q.exclusive != nil && q.exclusive != c && c.lane.browse == nil
 }
 
@@ -157,7 +161,7 @@ func (q *queue) electExclusive() {
 		}
 	}
 	for _, c := range q.consumers {
-		if q.standsBy(c) {
+		if q.isExcluded(c) {
 			q.vacate(c)
 		}
 	}

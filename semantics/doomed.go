@@ -54,7 +54,7 @@ func (d *doomed) add(recordKey string, ids [][]byte) {
 // a composite send share one, as do the dead letters of several subscriptions.
 func (m *Message) identity() []byte {
 	return bytes.Join([][]byte{
-		m.ID(), m.field(fieldDestination), m.property(propertyOriginalDestination).Text, m.property(propertyOriginalSubscription).Text,
+		m.ID(), m.field(fieldDestination), m.property(PropertyOriginalDestination).Text, m.property(PropertyOriginalSubscription).Text,
 	}, []byte{0})
 }
 
@@ -65,13 +65,28 @@ func (d *doomed) take(m *Message) bool {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	id := string(m.identity())
-	if _, plain := d.ids[string(m.ID())]; plain { // an entry may name a message by its id alone
-		id = string(m.ID())
-	}
-	_, found := d.ids[id]
+	id, found := d.find(m)
 	delete(d.ids, id)
 	return found
+}
+
+func (d *doomed) has(m *Message) bool {
+	if !d.any.Load() {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	_, found := d.find(m)
+	return found
+}
+
+func (d *doomed) find(m *Message) (id string, found bool) {
+	if _, plain := d.ids[string(m.ID())]; plain { // an entry may name a message by its id alone
+		return string(m.ID()), true
+	}
+	id = string(m.identity())
+	_, found = d.ids[id]
+	return id, found
 }
 
 // forgetDoomed follows a lane's reading of the whole queue.

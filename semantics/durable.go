@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -28,6 +29,7 @@ type subscriptionRecord struct {
 	Shared    bool   `json:"shared,omitempty"`
 	NoLocal   bool   `json:"no_local,omitempty"`
 	Bound     bool   `json:"bound,omitempty"`
+	Owner     string `json:"owner,omitempty"`
 	Since     int64  `json:"since"`
 	IdleSince int64  `json:"idle_since,omitempty"`
 }
@@ -59,7 +61,7 @@ func isSubscriptionStore(name Destination) bool {
 
 func (r *subscriptions) createDurable(sub *subscription) error {
 	on := r.broker.backendOf(sub.topic)
-	sub.since = r.broker.stamps.next()
+	sub.since = cmp.Or(sub.since, r.broker.stamps.next())
 	if err := sub.save(on); err != nil {
 		return err
 	}
@@ -73,32 +75,46 @@ func (r *subscriptions) createDurable(sub *subscription) error {
 
 func (r *subscriptions) openDurable(sub *subscription, on *backend) (err error) {
 	b := r.broker
+	r.noteBinding(sub) // before the queue is made, which wildcard consumers then join
 	if sub.key.bound {
 		sub.stored, err = b.queue(Destination{Queue, sub.key.name}) // pinned for good
 	} else if sub.stored, err = b.openStoredQueue(on, sub.key.storeName(), sub.topic, sub.key.name); err == nil {
 		sub.stored.sole = !sub.shared
 	}
-	if err != nil {
-		return err
-	}
-	sub.pumps = nil
-	for _, from := range b.topicBackendsUnder(sub.topic) {
-		p, err := b.startPump(sub, from)
-		if err != nil {
+	if err == nil {
+		if err = r.startPumps(sub); err != nil {
 			sub.stop(err)
-			return err
 		}
-		sub.pumps = append(sub.pumps, p)
+	}
+	if err != nil {
+		r.forgetBinding(sub)
+		return err
 	}
 	r.named[sub.key] = sub
 	b.topics.add(sub)
 	return nil
 }
 
-func (sub *subscription) stop(cause error) {
+func (r *subscriptions) startPumps(sub *subscription) error {
+	sub.pumps = nil
+	for _, from := range r.broker.topicBackendsUnder(sub.topic) {
+		p, err := r.broker.startPump(sub, from)
+		if err != nil {
+			return err
+		}
+		sub.pumps = append(sub.pumps, p)
+	}
+	return nil
+}
+
+func (sub *subscription) stopPumps() {
 	for _, p := range sub.pumps {
 		p.close()
 	}
+}
+
+func (sub *subscription) stop(cause error) {
+	sub.stopPumps()
 	if sub.expiry != nil {
 		sub.expiry.Stop()
 	}
@@ -110,7 +126,7 @@ func (sub *subscription) stop(cause error) {
 func (sub *subscription) save(on *backend) error {
 	value, err := json.Marshal(subscriptionRecord{
 		Version: subscriptionVersion, ClientID: sub.key.clientID, Name: sub.key.name, Topic: sub.pattern().Name, Selector: sub.filter.String(),
-		Shared: sub.shared, NoLocal: sub.skipped != nil, Bound: sub.key.bound, Since: sub.since, IdleSince: sub.idleSince,
+		Shared: sub.shared, NoLocal: sub.skipped != nil, Bound: sub.key.bound, Owner: sub.owner, Since: sub.since, IdleSince: sub.idleSince,
 	})
 	if err != nil {
 		return err
@@ -134,7 +150,7 @@ func (sub *subscription) erase(on *backend) error {
 			return t.backend.explain(err)
 		}
 	}
-	return on.applyNow(&Batch{Records: []Record{{Key: sub.key.storeName().Name}}, Sync: true})
+	return on.applyNow(&Batch{Records: []Record{{Key: sub.key.storeName().Name}, {Key: pausedKey(sub.key.storeName())}}, Sync: true})
 }
 
 func (r *subscriptions) deleteDurable(sub *subscription) error {
@@ -142,8 +158,12 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 		return errorOf(ErrInUse, "durable subscription %q has messages in an open transaction", sub.key.name)
 	}
 	on := sub.stored.backend
+	if sub.key.bound {
+		on = r.broker.backendOf(sub.topic) // which has its record
+	}
 	delete(r.named, sub.key)
 	r.broker.topics.remove(sub)
+	r.forgetBinding(sub)
 	sub.stop(errSubscriptionEnded)
 	err := sub.erase(on)
 	if err != nil {
@@ -153,22 +173,30 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 	return nil
 }
 
-// start opens the stored and the declared subscriptions.
-func (r *subscriptions) start(declarations []Declaration) (err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	declared := map[subscriptionKey]*subscription{}
+func declaredSubscriptions(declarations []Declaration) (declared map[subscriptionKey]*subscription, err error) {
+	declared = map[subscriptionKey]*subscription{}
 	for _, d := range declarations {
 		key, topic, ok := d.subscription()
 		if !ok {
 			continue
 		}
-		sub := &subscription{key: key, topic: topic, shared: true, declared: true}
+		sub := &subscription{key: key, topic: topic, shared: true, declared: true, owner: d.Owner}
 		if sub.filter, err = parseSelector(d.Selector); err != nil {
-			return fmt.Errorf("declared subscription %q: %w", d.Subscription, err)
+			return nil, fmt.Errorf("declared subscription %q: %w", d.Subscription, err)
 		}
 		declared[sub.key] = sub
 	}
+	return declared, nil
+}
+
+// start opens the stored and the declared subscriptions.
+func (r *subscriptions) start(declarations []Declaration) error {
+	declared, err := declaredSubscriptions(declarations)
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, on := range r.broker.backends {
 		if err := r.load(on, subscriptionPrefix, declared); err != nil {
 			return err
@@ -222,7 +250,7 @@ func (r *subscriptions) loadOne(on *backend, value []byte, declared map[subscrip
 	// An edited declaration changes what is collected from now on, and keeps the backlog.
 	sub := declared[key]
 	if sub == nil {
-		sub = &subscription{key: key, filter: wanted, shared: record.Shared, idleSince: record.IdleSince}
+		sub = &subscription{key: key, filter: wanted, shared: record.Shared, owner: record.Owner, idleSince: record.IdleSince}
 		sub.setPattern(Destination{Topic, record.Topic})
 		if record.NoLocal {
 			sub.skipped = markOf(record.ClientID)

@@ -26,6 +26,8 @@ type entry struct {
 	// it. A ready entry with none leaves memory, and stays in the store.
 	holders int32
 	state   entryState
+	// fate is what the entry counts as if it leaves the queue.
+	fate event
 	// group is set while the entry is reserved in that group, or out of it.
 	group *group
 }
@@ -146,6 +148,7 @@ func (q *queue) forget(e *entry) {
 // settled forgets an entry whose acknowledgement is stored.
 func (q *queue) settled(e *entry) {
 	e.state = gone
+	q.unreported[e.fate]++
 	q.leaveGroup(e)
 	q.forget(e)
 }

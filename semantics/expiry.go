@@ -23,6 +23,7 @@ func (x *expiry) backedUp() bool { return x.unwritten >= maxUnwrittenExpiries }
 func (b *Broker) Expired() int64 { return b.expired.Load() }
 
 func (q *queue) expire(e *entry) {
+	e.fate = lapsed
 	if policy := q.policyOf(e.message); policy.DeadLetterExpired {
 		q.take(e)
 		q.expiry.unwritten++

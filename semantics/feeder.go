@@ -1,6 +1,10 @@
 package semantics
 
-import "sync"
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
 
 const pageBytes = 256 << 10
 
@@ -17,11 +21,13 @@ type feeder struct {
 	toForget []*entry
 	// pausedUntil is set after a failed Read.
 	pausedUntil int64
+	// requests are the reads of walks, which take turns with those of lanes.
+	requests []func()
 }
 
 // feed starts the feeder if a lane needs it.
 func (q *queue) feed() {
-	if !q.feeder.started && q.hungryLane() != nil {
+	if !q.feeder.started && (len(q.feeder.requests) > 0 || q.hungryLane() != nil) {
 		q.feeder.started = true
 		q.feeder.running.Go(q.runFeeder)
 	}
@@ -50,34 +56,44 @@ func (q *queue) hungryLane() (chosen *lane) {
 func (q *queue) runFeeder() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for l := q.hungryLane(); l != nil; l = q.hungryLane() {
-		q.feeder.reads++
-		l.lastRead = q.feeder.reads
-		q.readFor(l)
-		q.advance()
+	f := &q.feeder
+	for l := q.hungryLane(); l != nil || len(f.requests) > 0; l = q.hungryLane() {
+		if l != nil {
+			q.readFor(l)
+		}
+		if len(f.requests) > 0 {
+			request := f.requests[0]
+			f.requests = slices.Delete(f.requests, 0, 1)
+			request()
+		}
 	}
-	q.feeder.started = false
+	f.started = false
 }
 
-// readFor reads the page that a lane needs next. It drops the lock while it reads.
+// readFor reads the page that a lane needs next.
 func (q *queue) readFor(l *lane) {
 	f := &q.feeder
+	f.reads++
+	l.lastRead = f.reads
 	from, arrivals := l.next, f.arrivals
+	err := q.read(from, func(page Page, now int64) { q.absorbPage(l, from, page, f.arrivals != arrivals, now) })
+	if err != nil && q.ended == nil {
+		q.broker.log.Error("cannot read a queue; trying again", "destination", q.name.String(), "cause", err)
+		f.pausedUntil = nowMillis() + retryPause.Milliseconds()
+		q.wakeAt(f.pausedUntil)
+	}
+}
+
+// read is for the feeder alone. It drops the lock while it reads, and has it again for absorb.
+func (q *queue) read(from Position, absorb func(page Page, now int64)) error {
+	f := &q.feeder
 	f.reading = true
 	q.mu.Unlock()
 	page, err := q.source.Read(from, pageBytes)
 	q.mu.Lock()
-
-	switch now := nowMillis(); {
-	case q.ended != nil:
-	case err != nil:
-		q.broker.log.Error("cannot read a queue; trying again", "destination", q.name.String(), "cause", err)
-		f.pausedUntil = now + retryPause.Milliseconds()
-		q.wakeAt(f.pausedUntil)
-	default:
-		q.absorbPage(l, from, page, f.arrivals != arrivals, now)
+	if err = cmp.Or(q.ended, err); err == nil {
+		absorb(page, nowMillis())
 	}
-
 	f.reading = false
 	for _, e := range f.toForget {
 		if e.message != nil && (e.state == gone || e.state == ready && e.holders == 0) {
@@ -85,6 +101,8 @@ func (q *queue) readFor(l *lane) {
 		}
 	}
 	f.toForget = emptied(f.toForget)
+	q.advance()
+	return err
 }
 
 func (q *queue) resumeFeeding(now int64) {

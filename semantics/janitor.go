@@ -60,7 +60,7 @@ func (j janitor) round() {
 			return
 		default:
 		}
-		if q.backend.traits.Shared || q.pins.used.Swap(false) {
+		if q.backend.traits.Shared || q.paused.Load() || q.pins.used.Swap(false) {
 			continue
 		}
 		// Whoever fails to pin the queue waits for this, and then finds it again or makes it anew.
@@ -82,9 +82,5 @@ func (j janitor) removeIfUnused(q *storedQueue) error {
 		q.pins.count.Store(0)
 		return err
 	}
-	j.broker.mu.Lock()
-	delete(j.broker.queues, q.name)
-	j.broker.mu.Unlock()
-	q.close(errorOf(ErrNotFound, "%s was idle, and has been removed", q.name))
-	return q.store.Delete()
+	return j.broker.removeQueue(q, errorOf(ErrNotFound, "%s was idle, and has been removed", q.name))
 }

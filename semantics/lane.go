@@ -67,7 +67,7 @@ func (l *lane) pop() *entry {
 // enqueue adds an entry that follows all those in the lane.
 func (q *queue) enqueue(l *lane, e *entry) {
 	e.holders++
-	if len(l.ahead) == 0 && len(l.window) < q.policy.PriorityWindow {
+	if len(l.ahead) == 0 && len(l.window) < q.policy.get().PriorityWindow {
 		l.addToWindow(e)
 	} else {
 		l.ahead = append(l.ahead, e)
@@ -102,11 +102,11 @@ func (q *queue) offer(e *entry) {
 // backlog it must, or a high priority would not overtake.
 func (q *queue) filling(l *lane) bool {
 	q.topUp(l)
-	return l.behind && len(l.window) > 0 && len(l.window)+l.misses < q.policy.PriorityWindow && q.hasRoom(l)
+	return l.behind && len(l.window) > 0 && len(l.window)+l.misses < q.policy.get().PriorityWindow && q.hasRoom(l)
 }
 
 func (q *queue) topUp(l *lane) {
-	for len(l.ahead) > 0 && len(l.window) < q.policy.PriorityWindow {
+	for len(l.ahead) > 0 && len(l.window) < q.policy.get().PriorityWindow {
 		e := l.ahead[0]
 		l.ahead[0], l.ahead = nil, l.ahead[1:]
 		if l.wants(e) {
@@ -131,7 +131,7 @@ func (q *queue) hasRoom(l *lane) bool {
 	case l.browse.finished:
 		return false
 	}
-	return size < q.policy.PriorityWindow+readAhead && (size+aside < shortLane || !q.broker.memory.cacheIsShort(q.held))
+	return size < q.policy.get().PriorityWindow+readAhead && (size+aside < shortLane || !q.broker.memory.cacheIsShort(q.held))
 }
 
 func (q *queue) laneFor(wanted *filter) *lane {

@@ -45,7 +45,7 @@ func (s *Session) closeConsumer(c *Consumer, how parting) {
 			c.returned += part.returned
 		}
 	}
-	delete(s.consumers, c.serial)
+	s.dropConsumer(c)
 	if c.returned > 0 {
 		s.departed, s.departedDeliveries = append(s.departed, c), s.departedDeliveries+c.returned
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 )
 
 // maxPipelineBytes bounds what one session has on its way to the backend.
@@ -25,17 +26,20 @@ type pipeline struct {
 	running  bool
 
 	// Whoever set running owns these.
-	current []*work
-	merged  plan
-	sole    *backend
-	failure error
-	done    func(error)
+	current  []*work
+	merged   plan
+	applying *plan
+	sole     *backend
+	failure  error
+	started  time.Time
+	done     func(error)
 }
 
 func newPipeline(broker *Broker, outbox *Outbox) *pipeline {
 	p := &pipeline{broker: broker, outbox: outbox, limit: maxPipelineBytes}
 	p.progress.L = &p.mu
 	p.done = func(err error) {
+		p.applying.noteOutcome(p.started, err)
 		p.finish(err == nil, p.sole.explain(err))
 		p.run()
 	}
@@ -58,6 +62,7 @@ func (p *pipeline) submit(w *work) {
 func (p *pipeline) run() {
 	for p.takeWaiting() {
 		plan := p.plan()
+		p.applying, p.started = plan, time.Now()
 		switch journal := plan.journal(); {
 		case p.failure != nil || len(plan.parts) == 0:
 			p.finish(p.failure == nil, p.failure)
@@ -76,6 +81,7 @@ func (p *pipeline) run() {
 }
 
 func (p *pipeline) applyInSteps(plan *plan, journal *journal) (committed bool, err error) {
+	defer func() { plan.noteOutcome(p.started, err) }()
 	if journal == nil {
 		err = plan.apply()
 		return err == nil, err
@@ -150,6 +156,7 @@ func (p *pipeline) finish(committed bool, err error) {
 				p.fail(lost, w)
 			}
 		}
+		forEachQueue(w.settled, (*queue).settled)
 		if p.failure == nil && len(w.receipts) > 0 {
 			p.outbox.pushReceipts(w.receipts, w.receiptBytes)
 		}
@@ -157,7 +164,6 @@ func (p *pipeline) finish(committed bool, err error) {
 		for _, c := range w.starting {
 			c.start()
 		}
-		forEachQueue(w.settled, (*queue).settled)
 		for _, request := range w.draining {
 			request.start()
 		}

@@ -23,6 +23,7 @@ type backend struct {
 
 	loading   singleflight.Group
 	idsLoaded atomic.Bool
+	watch     backendWatch
 }
 
 // target is a store that messages can be sent to.

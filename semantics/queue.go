@@ -17,7 +17,7 @@ type queue struct {
 	// name is the queue or, for a subscription, the topic.
 	name         Destination
 	subscription string
-	policy       Policy
+	policy       *livePolicy
 	// A queue has either a claim on a store or, for a non-durable subscription, a buffer.
 	stored *storedQueue
 	source Source
@@ -25,6 +25,9 @@ type queue struct {
 	// sole says that there is never more than one consumer.
 	sole    bool
 	closing sync.Once
+	// serial tells this claim from others, since positions mean something only in one.
+	serial int64
+	counts *counts
 
 	mu        sync.Mutex
 	consumers []*Consumer
@@ -51,9 +54,12 @@ type queue struct {
 	changes        *changes
 	// inTransactions counts the deliveries whose outcome waits for a commit.
 	inTransactions int
-	alarm          *time.Timer
-	alarmAt        int64
-	releaseAt      int64
+	// visitors are the operators' actions that keep the claim; restoring, those that hold deliveries back.
+	visitors, restoring int
+	unreported          unreported
+	alarm               *time.Timer
+	alarmAt             int64
+	releaseAt           int64
 	// ended is why the queue serves no more.
 	ended error
 }
@@ -112,9 +118,11 @@ func (q *queue) detach(c *Consumer) {
 // that takes the lock to change something ends with it.
 func (q *queue) advance() {
 	if q.ended != nil {
+		q.reportCounts()
 		return
 	}
 	delivered := q.dispatch()
+	q.reportCounts()
 	if q.buffer != nil {
 		q.watchBuffer(delivered)
 		return
@@ -179,6 +187,12 @@ func (q *queue) close(cause error) {
 	}
 }
 
+func (q *queue) locked(do func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	do()
+}
+
 func (q *queue) isOpen() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -192,6 +206,7 @@ func (q *queue) end(cause error) {
 	}
 	q.applyChanges()
 	q.finishSweep(true)
+	q.reportCounts()
 	q.ended = cause
 	if q.alarm != nil {
 		q.alarm.Stop()
@@ -208,6 +223,7 @@ func (q *queue) end(cause error) {
 	q.forgetGroups()
 	if q.buffer != nil {
 		q.buffer.setFull(false)
+		q.broker.buffers.Delete(q)
 	}
 }
 

@@ -43,6 +43,16 @@ func (b *Broker) makeQueue(name Destination) error {
 	return err
 }
 
+// removeQueue is for a queue that can no longer be pinned.
+func (b *Broker) removeQueue(q *storedQueue, cause error) error {
+	b.mu.Lock()
+	delete(b.queues, q.name)
+	delete(b.listed, q.name)
+	b.mu.Unlock()
+	q.close(cause)
+	return q.store.Delete()
+}
+
 func (b *Broker) existingQueue(name Destination) *storedQueue {
 	b.mu.RLock()
 	defer b.mu.RUnlock()

@@ -22,7 +22,7 @@ func (q *queue) giveBack(e *entry, now int64) {
 	if q.ended != nil {
 		return
 	}
-	if e.message.expired(now) {
+	if e.fate = acknowledged; e.message.expired(now) {
 		q.expire(e)
 		return
 	}
@@ -40,9 +40,9 @@ func (q *queue) giveBack(e *entry, now int64) {
 func (q *queue) policyOf(m *Message) Policy {
 	if q.name.Kind == Topic {
 		// A subscription's pattern may span several rules.
-		return q.broker.rules.PolicyFor(m.destination())
+		return q.broker.settings.policyFor(m.destination())
 	}
-	return q.policy
+	return *q.policy.get()
 }
 
 // fail counts a failed delivery, and returns the message to the queue. If it is
@@ -56,6 +56,7 @@ func (q *queue) fail(e *entry, giveUp bool, now int64) *deadLetter {
 	if !m.isDeadLetter() && !m.expired(now) {
 		to := policy.DeadLetterOf(m.destination())
 		e.attempts.RetryAt = now + unburiedMillis // matters only if the move fails
+		e.fate = buried
 		if giveUp {
 			return &deadLetter{q, e, m, to, "rejected by a consumer"}
 		}

@@ -65,8 +65,8 @@ func (s *scheduler) deliver(w *work, m *Message) error {
 		return nil
 	}
 	w.expired++
-	if policy := s.broker.rules.PolicyFor(w.route.to); policy.DeadLetterExpired {
-		if err := s.broker.sendDeadLetter(w, m, policy.DeadLetterOf(w.route.to), expiredReason, ""); err != nil {
+	if policy := s.broker.settings.policyFor(w.route.to); policy.DeadLetterExpired {
+		if err := s.broker.sendDeadLetter(w, m, policy.DeadLetterOf(w.route.to), expiredReason, nil); err != nil {
 			return errorOf(ErrRefused, "%w", err)
 		}
 	}
@@ -84,11 +84,12 @@ func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message
 	if len(moving) == 0 {
 		return nil
 	}
+	s.noteLeaving(moving)
 	w := newWork()
 	defer w.recycle()
 	for _, p := range moving {
 		w.plan.ack(p.rung.backend, p.source, p.handle)
-		if m := p.message; m.expired(now) && !m.repeats() && !s.broker.rules.PolicyFor(m.destination()).DeadLetterExpired {
+		if m := p.message; m.expired(now) && !m.repeats() && !s.broker.settings.policyFor(m.destination()).DeadLetterExpired {
 			w.expired++
 			continue
 		}
@@ -103,7 +104,9 @@ func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message
 	if err := w.applyNow(); err != nil {
 		return err
 	}
+	s.noteLeft(moving)
 	s.broker.expired.Add(w.expired)
+	moving[0].rung.backend.watch.counts.add(lapsed, w.expired)
 	// One slow subscriber should not make every delayed message late.
 	w.fanout.awaitRoom(func() bool { return true })
 	return nil

@@ -24,6 +24,11 @@ type scheduler struct {
 	complaints
 	broker *Broker
 	rungs  []*rung
+	census census
+
+	// turn is held for a step, or by an operator's walk. It guards all that follows.
+	turn  chan struct{}
+	walks []*ladderWalk
 
 	// nearlyDue are still leased in their rungs, and sorted by due time, then by send.
 	nearlyDue      heap[parked]
@@ -52,7 +57,7 @@ type parked struct {
 func dueRank(m *Message) rank { return rank{m.deliveryTime(), m.schedule().sentAt()} }
 
 func newScheduler(b *Broker, on *backend) (*scheduler, error) {
-	s := &scheduler{broker: b, suspects: map[Destination]bool{}, releaseBytes: maxWorkBytes}
+	s := &scheduler{broker: b, suspects: map[Destination]bool{}, releaseBytes: maxWorkBytes, turn: make(chan struct{}, 1)}
 	var declaring errgroup.Group
 	for _, seconds := range rungWaits {
 		r := &rung{waitMillis: seconds * 1000}
@@ -86,6 +91,14 @@ func (s *scheduler) climb(w *work, m *Message, from, until int64) {
 
 func (s *scheduler) recover(cause error) {
 	s.complain(s.broker.log, "cannot move delayed messages; trying again", "cause", cause)
+	s.turn <- struct{}{}
+	defer s.endTurn()
+	s.census.restart()
+	s.rewind()
+}
+
+// rewind forgets what is in memory, and has the rungs read again.
+func (s *scheduler) rewind() {
 	s.nearlyDue, s.nearlyDueBytes, s.stuck = nil, 0, nil
 	for _, r := range s.rungs {
 		r.first = nil
@@ -94,6 +107,8 @@ func (s *scheduler) recover(cause error) {
 }
 
 func (s *scheduler) step(now int64) (next int64, err error) {
+	s.turn <- struct{}{}
+	defer s.endTurn()
 	climbing, next, err := s.descend(now)
 	if err != nil {
 		return 0, err

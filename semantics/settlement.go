@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 )
@@ -29,6 +30,21 @@ func forEachQueue(settlements []settlement, do func(*queue, *entry)) {
 func unsettle(settlements []settlement) {
 	now := nowMillis()
 	forEachQueue(settlements, func(q *queue, e *entry) { q.giveBack(e, now) })
+}
+
+// concludeMove follows a batch of the broker's own that acknowledged some taken messages.
+func concludeMove(settlements []settlement, outcome error) {
+	switch {
+	case outcome == nil:
+		forEachQueue(settlements, func(q *queue, e *entry) {
+			q.freeBacklog()
+			q.settled(e)
+		})
+	case errors.Is(outcome, ErrRefused):
+		unsettle(settlements)
+	default:
+		resolve(settlements)
+	}
 }
 
 // resolve follows acknowledgements whose outcome is unknown. Their messages stay

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 )
 
 // claimIdleMillis is how long a queue on a shared backend keeps its claim after its
@@ -21,16 +22,20 @@ type storedQueue struct {
 	name         Destination
 	subscription string
 	sole         bool
-	ttl          int64
-	// backlog is nil unless it has a limit.
-	backlog *backlog
-	sweeps  sweeps
-	doomed  doomed
-	pins    pins
+	policy       *livePolicy
+	backlog      backlog
+	sweeps       sweeps
+	doomed       doomed
+	pins         pins
+	counts       counts
+	gauge        gauge
+	paused       atomic.Bool
+	pausing      sync.Mutex
 
 	claiming sync.Mutex
-	current  *queue
-	closed   error
+	// current may be read without claiming.
+	current atomic.Pointer[queue]
+	closed  error
 }
 
 func (b *Broker) openStoredQueue(on *backend, storeName, name Destination, subscription string) (*storedQueue, error) {
@@ -39,13 +44,12 @@ func (b *Broker) openStoredQueue(on *backend, storeName, name Destination, subsc
 		return nil, err
 	}
 	s := &storedQueue{target: t, broker: b, name: name, subscription: subscription}
-	policy := b.rules.PolicyFor(name)
-	s.ttl = policy.DefaultTTL.Milliseconds()
-	if limit := policy.MaxBacklog; limit > 0 {
-		s.backlog = &backlog{limit: int64(limit)}
+	s.policy = b.settings.follow(name)
+	s.counts.total, t.queue = &on.watch.counts, s
+	if !on.traits.Shared {
+		err = s.loadPaused()
 	}
-	t.queue = s
-	return s, nil
+	return s, err
 }
 
 func (s *storedQueue) String() string {
@@ -62,17 +66,17 @@ func (s *storedQueue) claim() (*queue, error) {
 	if s.closed != nil {
 		return nil, s.closed
 	}
-	if q := s.current; q != nil {
+	if q := s.current.Load(); q != nil {
 		if q.isOpen() {
 			return q, nil
 		}
 		q.close(errReleased)
-		s.current = nil
+		s.current.Store(nil)
 	}
 	b := s.broker
 	q := &queue{
 		broker: b, stored: s, name: s.name, subscription: s.subscription, sole: s.sole,
-		policy: b.rules.PolicyFor(s.name),
+		policy: s.policy, counts: &s.counts, serial: b.stamps.next(),
 	}
 	source, err := s.store.Open(q)
 	if errors.Is(err, ErrClaimed) {
@@ -80,10 +84,15 @@ func (s *storedQueue) claim() (*queue, error) {
 	} else if err != nil {
 		return nil, errorOf(ErrUnavailable, "cannot open %s on backend %s: %w", s, s.backend.name, err)
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.source, s.current = source, q
-	q.noteIdle(nowMillis())
+	q.locked(func() { q.source = source })
+	if s.backend.traits.Shared {
+		if err := s.loadPaused(); err != nil {
+			q.close(err)
+			return nil, err
+		}
+	}
+	s.current.Store(q)
+	q.locked(func() { q.noteIdle(nowMillis()) })
 	return q, nil
 }
 
@@ -112,20 +121,22 @@ func (s *storedQueue) inUse() bool {
 func (s *storedQueue) currently(is func(*queue) bool) bool {
 	s.claiming.Lock()
 	defer s.claiming.Unlock()
-	if s.current == nil {
+	q := s.current.Load()
+	if q == nil {
 		return false
 	}
-	s.current.mu.Lock()
-	defer s.current.mu.Unlock()
-	return is(s.current)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return is(q)
 }
 
 func (s *storedQueue) close(cause error) {
 	s.sweeps.stop()
 	s.claiming.Lock()
 	defer s.claiming.Unlock()
-	if s.closed = cause; s.current != nil {
-		s.current.close(cause)
+	s.closed = cause
+	if q := s.current.Load(); q != nil {
+		q.close(cause)
 	}
 }
 
@@ -145,7 +156,7 @@ func (q *queue) releaseIfIdle(now int64) {
 		q.wakeAt(q.releaseAt)
 		return
 	}
-	busy := q.expiry.sweep != nil
+	busy := q.expiry.sweep != nil || q.visitors > 0
 	for e := range q.entries.all() {
 		busy = busy || e.state == taken
 	}

@@ -29,9 +29,10 @@ type work struct {
 	bytes    int64
 
 	// route is that of the last delayed message that the work delivers.
-	route   route
-	expired int64
-	matches []*subscription
+	route     route
+	published publications
+	expired   int64
+	matches   []*subscription
 }
 
 // expiring is a queue that the plan gives a message with an expiration.
@@ -66,6 +67,7 @@ func (w *work) recycle() {
 		// Only the unused tail of the text goes on.
 		receiptText: w.receiptText[len(w.receiptText):],
 		matches:     w.matches,
+		published:   w.published.emptied(),
 	}
 	works.Put(w)
 }
@@ -88,6 +90,7 @@ func (w *work) release(r *route) {
 
 // forward sends a message that is due to its destination.
 func (w *work) forward(b *Broker, r *route, m *Message, moved bool) {
+	w.published.note(b, r.to)
 	switch t := r.temporary; {
 	case r.target != nil:
 		w.put(m, r.target, moved)
@@ -137,6 +140,7 @@ func (w *work) recordIDs() {
 
 // stored does what follows the storing of the plan's sends.
 func (w *work) stored() {
+	w.count()
 	w.fanout.deliver()
 	for _, x := range w.expiring {
 		x.queue.expectExpiry(x.at)
