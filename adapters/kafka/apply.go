@@ -37,18 +37,36 @@ func (b *Backend) jobOf(batch *semantics.Batch, done func(error)) (*job, error) 
 	}
 	loneSend := len(j.sends) <= 1 && !j.changesProgress()
 	j.transactional = batch.SyncAcks || len(j.rows) > 0 || batch.Atomic && !loneSend
+	j.unhurried = !batch.Sync && !batch.SyncAcks && len(j.sends) == 0 && !j.changesProgress()
 	return j, nil
 }
 
-// encoders come back only from plain sends that were confirmed: a producer may
-// still hold any other record.
+// encoders come back only from sends that were confirmed: a producer may still hold any other record.
 var encoders = sync.Pool{New: func() any { return new(record.Encoder) }}
+
+// recycle follows the last use of the job's records.
+func (j *job) recycle() {
+	if j.encoder != nil {
+		j.encoder.Reset()
+		encoders.Put(j.encoder)
+	}
+}
+
+// encodeAgain leaves the records of the last try to the producer that failed with them.
+func (j *job) encodeAgain() {
+	j.encoder = new(record.Encoder)
+	for i := range j.sends {
+		s := &j.sends[i]
+		s.record = s.to.recordOf(s.message, j.encoder)
+	}
+}
 
 func (j *job) addSends(batch *semantics.Batch) error {
 	if len(batch.Sends) == 0 {
 		return nil
 	}
 	j.sends, j.encoder = make([]send, 0, len(batch.Sends)), encoders.Get().(*record.Encoder)
+	j.encoder.Grow(len(batch.Sends))
 	j.echoable = len(batch.Acks) == 0 // a message that is moved may be part of a much larger buffer
 	now := time.Now()                 // which kgo would ask for each record
 	for _, s := range batch.Sends {

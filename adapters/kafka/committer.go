@@ -65,6 +65,9 @@ func (c *committer) commit(ctx context.Context, t *transaction) {
 		c.recover(ctx, t, sends, asked, err)
 	} else {
 		c.succeed(t, sends)
+		for _, j := range t.jobs {
+			j.recycle()
+		}
 	}
 }
 
@@ -98,18 +101,22 @@ func (c *committer) numberRow() (table.Key, []byte) {
 func (c *committer) try(ctx context.Context, t *transaction) (sends []send, asked bool, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, c.errTimeout())
 	defer cancel()
-	sends, records := c.recordsOf(t)
+	sends = t.sends()
 	producer := c.producerFor(sends)
 	if err := producer.BeginTransaction(); err != nil {
 		return nil, false, err
 	}
 	failed := make(chan error, 1)
-	for _, r := range records {
-		producer.Produce(ctx, r, func(r *kgo.Record, err error) {
-			if err != nil && len(failed) == 0 {
-				failed <- failureOf(sends, r, err)
-			}
-		})
+	answered := func(r *kgo.Record, err error) {
+		if err != nil && len(failed) == 0 {
+			failed <- failureOf(sends, r, err)
+		}
+	}
+	for _, s := range sends {
+		producer.Produce(ctx, s.record, answered)
+	}
+	for _, r := range c.bookkeepingOf(t) {
+		producer.Produce(ctx, r, answered)
 	}
 	// EndTransaction would commit the rest of a transaction in which a record has failed.
 	if producer.Flush(ctx) != nil {
@@ -121,15 +128,7 @@ func (c *committer) try(ctx context.Context, t *transaction) (sends []send, aske
 	return sends, true, producer.EndTransaction(ctx, kgo.TryCommit)
 }
 
-// recordsOf makes fresh records, since a producer that failed may still hold those of the last try.
-func (c *committer) recordsOf(t *transaction) (sends []send, records []*kgo.Record) {
-	for _, j := range t.jobs {
-		for _, s := range j.sends {
-			if r := *s.record; !s.to.deleted.Load() {
-				sends, records = append(sends, send{s.to, s.message, &r}), append(records, &r)
-			}
-		}
-	}
+func (c *committer) bookkeepingOf(t *transaction) (records []*kgo.Record) {
 	for key, value := range t.rows {
 		records = append(records, table.Record(c.stateTopic(), key, value))
 	}
@@ -137,5 +136,5 @@ func (c *committer) recordsOf(t *transaction) (sends []send, records []*kgo.Reco
 		records = append(records, &kgo.Record{Topic: c.heldTopic(), Key: []byte(key)})
 	}
 	key, number := c.numberRow()
-	return sends, append(records, table.Record(c.stateTopic(), key, number))
+	return append(records, table.Record(c.stateTopic(), key, number))
 }

@@ -32,12 +32,16 @@ type job struct {
 	syncAcks bool
 	// transactional jobs are done by a commit, and others by their sends, or at once.
 	transactional bool
+	// unhurried ones, such as the deletion of old duplicate ids, are not worth a transaction to themselves.
+	unhurried bool
 
 	turn       uint64
 	done       func(error) // nil once it is called
 	deadline   *time.Timer
 	applied    bool // its acknowledgements and marks are in the cursors
 	committing bool
+	// tried says that a producer has been given its records. It is the committer's own.
+	tried bool
 	// suspect says that it was in a transaction that a broker rejected, and is to be tried alone.
 	suspect bool
 }

@@ -80,7 +80,7 @@ const prefixed = " --resource-pattern-type prefixed"
 // resourcesOf covers the topics that a wildcard can match.
 func resourcesOf(pattern semantics.Destination) []string {
 	words := strings.Split(pattern.Name, ".")
-	i := slices.IndexFunc(words, func(word string) bool { return word == "*" || word == ">" })
+	i := slices.IndexFunc(words, semantics.IsWildcard)
 	switch stem := strings.Join(words[:max(i, 0)], "."); {
 	case i < 0 || strings.ContainsFunc(stem, illegal):
 		return nil

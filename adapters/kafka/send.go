@@ -81,8 +81,7 @@ func (b *Backend) send(j *job) {
 		b.noteWritten(j.sends)
 		if failure == nil {
 			b.echo(j)
-			j.encoder.Reset()
-			encoders.Put(j.encoder)
+			j.recycle()
 		}
 		b.ledger.settle(j, failure)
 	}

@@ -25,11 +25,25 @@ func (t *transaction) empty() bool {
 	return len(t.rows)+len(t.spent) == 0 && !slices.ContainsFunc(t.jobs, (*job).writes)
 }
 
-// pending reports whether a job is ready, and whether anything else needs saving.
+// sends gives records that no producer has had.
+func (t *transaction) sends() (all []send) {
+	for _, j := range t.jobs {
+		if j.tried {
+			j.encodeAgain()
+		}
+		j.tried, all = true, append(all, j.sends...)
+	}
+	return slices.DeleteFunc(all, func(s send) bool { return s.to.deleted.Load() })
+}
+
+// pending reports whether a job is ready and in a hurry, and whether anything else needs saving.
 func (l *ledger) pending() (urgent, lazy bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.ready() > 0, len(l.dirty)+len(l.unsaved)+len(l.spent) > 0
+	ready := l.ready()
+	// One that is not ready may be waiting behind a suspect.
+	urgent = ready > 0 && slices.ContainsFunc(l.queue, func(j *job) bool { return !j.unhurried })
+	return urgent, ready+len(l.dirty)+len(l.unsaved)+len(l.spent) > 0
 }
 
 // ready counts the jobs at the front of the queue that can share a transaction now.

@@ -123,7 +123,7 @@ func (dec *Decoder) addProperties(r *kgo.Record, ours bool) {
 		}
 		dec.seen[name], d.Properties = true, append(d.Properties, textProperty(name, value))
 	}
-	add(groupProperty, r.Key)
+	add(semantics.PropertyGroupID, r.Key)
 	for _, h := range slices.Backward(r.Headers) {
 		add(h.Key, h.Value)
 	}

@@ -25,12 +25,8 @@ const (
 	persistent    = "persistent"
 )
 
-const (
-	// headHeader holds the head of a message in a private store.
-	headHeader = "jmsgate-head"
-	// groupProperty is the record's key.
-	groupProperty = "JMSXGroupID"
-)
+// headHeader holds the head of a message in a private store.
+const headHeader = "jmsgate-head"
 
 func reserved(name string) bool {
 	switch name {
@@ -62,6 +58,12 @@ func (e *Encoder) Reset() {
 	clear(e.headers)
 	e.draft.Reset()
 	e.records, e.headers, e.text = e.records[:0], e.headers[:0], e.text[:0]
+}
+
+// Grow makes room for so many more records of a usual kind.
+func (e *Encoder) Grow(records int) {
+	const usualHeaders = 4
+	e.records, e.headers = slices.Grow(e.records, records), slices.Grow(e.headers, records*usualHeaders)
 }
 
 // Private makes the record of a message that no native client reads.
@@ -100,7 +102,9 @@ func (e *Encoder) LastIsAt(at semantics.Destination) bool {
 }
 
 // Grouped reports whether the record of m has a key.
-func Grouped(m *semantics.Message) bool { return m.Field(groupProperty).Kind != selector.Null }
+func Grouped(m *semantics.Message) bool {
+	return m.Field(semantics.PropertyGroupID).Kind != selector.Null
+}
 
 func (e *Encoder) record(key, value []byte, firstHeader int) *kgo.Record {
 	e.records = append(e.records, kgo.Record{Key: key, Value: value, Headers: slices.Clip(e.headers[firstHeader:])})
@@ -151,7 +155,7 @@ func (e *Encoder) addProperties(properties []semantics.Property) (key []byte) {
 		case reserved(name):
 		case p.Value.Kind == selector.Null:
 			e.headers = append(e.headers, kgo.RecordHeader{Key: name})
-		case name == groupProperty:
+		case name == semantics.PropertyGroupID:
 			key = e.take(p.Value.AppendText(e.text))
 		default:
 			e.add(name, e.take(p.Value.AppendText(e.text)))

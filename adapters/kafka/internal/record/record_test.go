@@ -47,7 +47,7 @@ func FuzzMessageComesBackAsItWent(f *testing.F) {
 			DestinationKind: queue.Kind, DestinationName: []byte(queue.Name), ID: append(id, '.'), CorrelationID: correlation,
 			Timestamp: expiration / 2, Expiration: expiration, DeliveryTime: delivery, BodyKind: semantics.BytesBody, Body: text,
 			Persistent: bits&1 != 0, AmbiguousID: bits&2 != 0, AudienceWhenDue: bits&4 != 0,
-			Properties: []semantics.Property{textProperty("region", text), textProperty(groupProperty, text)},
+			Properties: []semantics.Property{textProperty("region", text), textProperty(semantics.PropertyGroupID, text)},
 		}
 		if bits&8 != 0 {
 			d.Properties[0].Value.Kind = selector.String
