@@ -30,7 +30,8 @@ func BenchmarkBridges(b *testing.B) {
 	// The first passes only warm the brokers up.
 	r.alone(r.rabbit, few/5)
 	r.alone(r.kafka, many)
-	r.bridge(r.embedded, r.kafka, many/2)
+	r.bridge(r.embedded, r.kafka, many)
+	r.bridge(r.rabbit, r.kafka, few)
 
 	kafka, embedded, rabbit := r.alone(r.kafka, many), r.alone(r.embedded, many), r.alone(r.rabbit, few)
 	var table strings.Builder
@@ -41,8 +42,9 @@ func BenchmarkBridges(b *testing.B) {
 	row("RabbitMQ to Kafka", r.bridge(r.rabbit, r.kafka, few), slower(rabbit.out, kafka.in), 0.8)
 	row("Kafka to RabbitMQ", r.bridge(r.kafka, r.rabbit, few), slower(kafka.out, rabbit.in), 0.8)
 	row("embedded to Kafka", r.bridge(r.embedded, r.kafka, many), slower(embedded.out, kafka.in), 0.8)
-	bridge, shovel := r.bridgeAndShovel(few)
+	bridge, mover, shovel := r.withinRabbitMQ(few)
 	row("RabbitMQ to RabbitMQ", bridge, pace{"RabbitMQ's shovel", shovel}, 1.5)
+	row("RabbitMQ to RabbitMQ", bridge, pace{"the ceiling: a plain amqp091 mover", mover}, 0.7)
 	fmt.Println(table.String())
 }
 
@@ -147,19 +149,22 @@ func (r *race) bridgeBetween(queue string, to end, name string, count int) float
 	})
 }
 
-// bridgeAndShovel moves the same messages between the same two queues.
-func (r *race) bridgeAndShovel(count int) (bridge, shovel float64) {
+// withinRabbitMQ has each move the same messages between the same two queues.
+func (r *race) withinRabbitMQ(count int) (bridge, mover, shovel float64) {
 	from, to := r.newName(r.rabbit), r.newName(r.rabbit)
 	bridge = r.bridgeBetween(from, r.rabbit, to, count)
+	var finish func()
+	mover = r.measure(from, r.rabbit, to, count, func() { finish = startMover(r.b, r.host.URL, from, to, count) })
+	finish()
 	shovel = r.measure(from, r.rabbit, to, count, func() {
 		inside := "amqp:///" + r.host.Name // it needs no socket
 		r.host.Shovel(map[string]any{
-			"ack-mode": "on-confirm", "src-prefetch-count": 2000, // the most that a quorum queue grants
+			"ack-mode": "on-confirm", "src-prefetch-count": quorumPrefetch,
 			"src-uri": inside, "src-queue": from, "src-predeclared": true,
 			"dest-uri": inside, "dest-queue": to, "dest-predeclared": true,
 		})
 	})
-	return bridge, shovel
+	return bridge, mover, shovel
 }
 
 // measure times a backlog from its first arrivals to its last, and afterwards checks them all.

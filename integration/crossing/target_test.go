@@ -90,14 +90,13 @@ func (q quorumQueue) depth(t testing.TB) int {
 }
 
 func (q quorumQueue) watch(t testing.TB) *ledger {
-	const prefetch = 2000
-	must(t, q.channel.Qos(prefetch, 0, false))
+	must(t, q.channel.Qos(quorumPrefetch, 0, false))
 	deliveries, err := q.channel.Consume(q.name, "", false, false, false, false, nil)
 	must(t, err)
 	l := newLedger()
 	go func() {
 		for d := range deliveries {
-			if l.record(d.MessageId, d.Body); d.DeliveryTag%(prefetch/4) == 0 {
+			if l.record(d.MessageId, d.Body); d.DeliveryTag%(quorumPrefetch/4) == 0 {
 				_ = d.Ack(true) // a lost connection shows as a standstill
 			}
 		}
