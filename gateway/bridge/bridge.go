@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"regexp"
 	"time"
 
 	"jmsgate/semantics"
@@ -16,8 +15,6 @@ const (
 	longestPause = 2 * time.Second
 	// longestWaitForRoom is short, since a full target may be one that is busily consumed.
 	longestWaitForRoom = 200 * time.Millisecond
-	// reminder is how soon the same trouble is logged again.
-	reminder = time.Minute
 )
 
 // bridge has ends that fail and connect each by itself. So a remote source stays attached through
@@ -36,13 +33,10 @@ type bridge struct {
 	target target
 	// pending is the part of batch that has not crossed.
 	batch, pending []taken
-	// refusals counts those of the next message, in a row.
-	refusals     int
-	carefulUntil time.Time
-
-	trouble     string
-	troubledAt  time.Time
-	interrupted bool
+	carefulUntil   time.Time
+	// unproven says that messages have failed to cross, so that to connect is not yet to have recovered.
+	unproven bool
+	troubles
 }
 
 func (b *bridge) run(ctx, lasting context.Context) {
@@ -61,11 +55,10 @@ func (b *bridge) run(ctx, lasting context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		b.gauge.note(err)
-		if b.report(err); err == nil {
+		if err == nil {
 			continue
 		}
-		if errors.Is(err, semantics.ErrFull) {
+		if b.reportTrouble(err); errors.Is(err, semantics.ErrFull) {
 			pause = min(pause, longestWaitForRoom)
 		}
 		select {
@@ -76,35 +69,13 @@ func (b *bridge) run(ctx, lasting context.Context) {
 	}
 }
 
-var digits = regexp.MustCompile(`\d+`)
-
-func (b *bridge) report(err error) {
-	// Ports and a broker's ids differ from one try to the next.
-	var trouble string
-	if err != nil {
-		trouble = digits.ReplaceAllString(err.Error(), "")
-	}
-	switch {
-	case err == nil && b.interrupted:
-		b.interrupted = false
-		b.log.Info("a bridge has resumed")
-	case err == nil, trouble == b.trouble && time.Since(b.troubledAt) < reminder:
-	case errors.Is(err, semantics.ErrFull):
-		b.trouble, b.troubledAt = trouble, time.Now()
-		b.log.Warn("a bridge waits for room", "to", b.To.String(), "cause", err)
-	default:
-		b.trouble, b.troubledAt, b.interrupted = trouble, time.Now(), true
-		b.log.Error("a bridge is interrupted; trying again", "from", b.From.String(), "to", b.To.String(), "cause", err)
-	}
-}
-
 // connect takes the target first, so that no message is taken while there is nowhere to put it.
 func (b *bridge) connect(ctx context.Context) (err error) {
 	if b.here != nil && b.here.session.Outbox().Failure() != nil {
 		return b.failed(b.here, b.here.session.Outbox().Failure())
 	}
 	if b.here == nil {
-		if b.here, err = connectLocal(b.broker, b.id, b.To); err != nil {
+		if b.here, err = connectLocal(b.broker, b.id, b.To, b.reportProgress); err != nil {
 			return err
 		}
 	}
@@ -138,13 +109,13 @@ func (b *bridge) drop(end connected) {
 		return
 	}
 	if end == b.source {
-		b.source, b.pending = nil, nil
+		b.source, b.pending, b.unproven = nil, nil, b.unproven || len(b.pending) > 0
 	}
 	if end == b.target {
 		b.target = nil
 	}
 	if end == b.here {
-		b.here = nil
+		b.here, b.unproven = nil, b.unproven || len(b.here.unstored) > 0
 	}
 	end.close()
 }

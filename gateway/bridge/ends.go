@@ -27,6 +27,9 @@ type taken struct {
 	ack []byte
 	// kept leaves it unacknowledged, and skipped acknowledges it though it does not cross.
 	kept, skipped bool
+	// refusals counts those that it has met alone, in a row. overtaken says that the target has since taken a later one.
+	refusals  int
+	overtaken bool
 }
 
 // source gives messages. Closing it returns those that are not acknowledged.

@@ -16,10 +16,18 @@ type local struct {
 	failed   chan struct{}
 	consumer *semantics.Consumer
 	tx       *semantics.Transaction
+	// enough is the size at which a batch is taken.
+	enough int
+	// unstored has a tally for each receipt that is to come, which take gives to stored.
+	unstored []tally
+	stored   func(tally)
 }
 
-func connectLocal(broker *semantics.Broker, id string, to End) (_ *local, err error) {
-	l := &local{id: id, failed: make(chan struct{})}
+func connectLocal(broker *semantics.Broker, id string, to End, stored func(tally)) (_ *local, err error) {
+	l := &local{id: id, failed: make(chan struct{}), enough: batchBytes, stored: stored}
+	if to.Remote == nil { // the session joins batches itself, and a small one stays in the processor's cache
+		l.enough = 1
+	}
 	// An atomic batch has a high fixed cost, and a crash repeats none of it.
 	bulk := to.Remote == nil && broker.MovesAtomically(to.Destination, to.Destination)
 	if l.session, err = broker.Connect(semantics.Client{Bulk: bulk, Interrupt: func() { close(l.failed) }}); err != nil {
@@ -61,14 +69,22 @@ func (l *local) await(ctx context.Context) error {
 
 func (l *local) take(ctx context.Context, batch []taken) ([]taken, error) {
 	outbox := l.session.Outbox()
-	for bytes := 0; bytes < batchBytes; {
+	for bytes := 0; bytes < l.enough; {
 		events, _ := outbox.Take()
 		if len(events) == 0 && len(batch) > 0 {
 			break
 		}
 		for i := range events {
-			if m, ok := events[i].Message(); ok {
-				batch, bytes = append(batch, taken{message: m, tag: events[i].Tag}), bytes+len(m.Head())+m.BodySize()
+			switch e := &events[i]; {
+			case e.Consumer == nil:
+				l.stored(l.unstored[0])
+				l.unstored = l.unstored[1:]
+			case e.Ended != nil:
+				return batch, e.Ended
+			default:
+				if m, ok := e.Message(); ok {
+					batch, bytes = append(batch, taken{message: m, tag: e.Tag}), bytes+len(m.Head())+m.BodySize()
+				}
 			}
 		}
 		if outbox.Sent(events); len(events) == 0 {
@@ -127,6 +143,13 @@ func (l *local) settle(_ context.Context, batch []taken) error {
 		}
 	}
 	return l.commit(false)
+}
+
+// count has t go to stored once all that is committed so far is stored.
+func (l *local) count(t tally) {
+	l.unstored = append(l.unstored, t)
+	l.session.Notify(nil)
+	l.session.Flush()
 }
 
 func (l *local) commit(confirmed bool) (err error) {

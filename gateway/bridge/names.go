@@ -22,12 +22,10 @@ func newNameMap(from, to semantics.Destination) nameMap {
 	return nameMap{from: strings.Split(from.Name, "."), to: strings.Split(to.Name, "."), kind: to.Kind, last: to, fixed: !to.IsPattern()}
 }
 
-func isWildcard(word string) bool { return word == "*" || word == ">" }
-
 // CheckWildcards says why a target's wildcards cannot be filled from a source's.
 func CheckWildcards(from, to semantics.Destination) error {
 	wildcards := func(d semantics.Destination) []string {
-		return slices.DeleteFunc(strings.Split(d.Name, "."), func(word string) bool { return !isWildcard(word) })
+		return slices.DeleteFunc(strings.Split(d.Name, "."), func(word string) bool { return !semantics.IsWildcard(word) })
 	}
 	if to.IsPattern() && !slices.Equal(wildcards(from), wildcards(to)) {
 		return fmt.Errorf("its wildcards must be those of %s, in the same order, or none", from)
@@ -51,7 +49,7 @@ func (n *nameMap) targetOf(source []byte) (semantics.Destination, error) {
 	}
 	var name []string
 	for _, word := range n.to {
-		if isWildcard(word) {
+		if semantics.IsWildcard(word) {
 			name, matched = append(name, matched[0]...), matched[1:]
 		} else {
 			name = append(name, word)

@@ -25,7 +25,25 @@ func (b *bridge) openTarget(ctx context.Context) (target, error) {
 	if b.To.Remote == nil {
 		return b.here, nil
 	}
-	return dialTarget(ctx, b.To)
+	to, err := dialTarget(ctx, b.To)
+	if err == nil {
+		err = b.refuseSelf(to)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return to, nil
+}
+
+var errSelf = errors.New("the URL leads to this gateway itself; write the destination alone, as in /queue/NAME")
+
+// refuseSelf closes an end that is no other broker. The config's check for cycles could not see through it.
+func (b *bridge) refuseSelf(end connected) error {
+	if end.gateway() != b.id {
+		return nil
+	}
+	end.close()
+	return errSelf
 }
 
 func dialTarget(ctx context.Context, to End) (target, error) {
@@ -76,6 +94,9 @@ func (b *bridge) openSource(ctx context.Context) (_ source, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	from, err := dialFeed(ctx, b.From, clientID, selects)
+	if err == nil {
+		err = b.refuseSelf(from)
+	}
 	if err != nil {
 		return nil, err
 	}

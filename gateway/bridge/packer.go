@@ -71,6 +71,17 @@ func (k *packer) pack(batch []taken) []parcel {
 	return k.parcels
 }
 
+// sharesTarget reports whether two messages go to the same name.
+func (k *packer) sharesTarget(a, b *semantics.Message) bool {
+	targetOf := func(m *semantics.Message) semantics.Destination {
+		var d semantics.Draft
+		m.Unpack(&d)
+		to, _ := k.names.targetOf(d.DestinationName) // one that has none is refused when it is packed
+		return to
+	}
+	return targetOf(a) == targetOf(b)
+}
+
 // reach is how many of the batch's messages are finished when so many parcels are.
 func (k *packer) reach(done int) int {
 	if done < len(k.parcels) {

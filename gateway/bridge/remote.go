@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -66,6 +67,16 @@ func (r *Remote) equal(other *Remote) bool {
 	a, b := cmp.Or(r.TLS, new(tls.Config)), cmp.Or(other.TLS, new(tls.Config))
 	return r.url == other.url && r.login.String() == other.login.String() && a.ServerName == b.ServerName && a.RootCAs.Equal(b.RootCAs) &&
 		slices.EqualFunc(a.Certificates, b.Certificates, func(a, b tls.Certificate) bool { return slices.EqualFunc(a.Certificate, b.Certificate, bytes.Equal) })
+}
+
+// LeadsTo reports whether the URL plainly names a listener on this machine. It looks up no name.
+func (r *Remote) LeadsTo(listener netip.AddrPort) bool {
+	host := r.url.Host
+	if strings.EqualFold(r.url.Hostname(), "localhost") {
+		host = "127.0.0.1:" + r.url.Port()
+	}
+	to, err := netip.ParseAddrPort(host)
+	return err == nil && to.Port() == listener.Port() && (to.Addr() == listener.Addr() || to.Addr().IsLoopback() && listener.Addr().IsUnspecified())
 }
 
 // UsesTLS reports whether the scheme does.

@@ -60,7 +60,7 @@ func (s *Set) Update(specs []Spec) {
 			leaving = slices.Delete(leaving, at, at+1)
 			continue
 		}
-		m := &member{bridge: &bridge{Spec: spec, broker: s.broker, id: s.id, log: s.log.With("bridge", spec.Name), packer: packer, gauge: newGauge(spec, Connecting)}}
+		m := &member{bridge: &bridge{Spec: spec, broker: s.broker, id: s.id, log: s.log.With("bridge", spec.Name), packer: packer, gauge: newGauge(spec)}}
 		next, joining = append(next, m), append(joining, m)
 	}
 	stopAll(leaving) // first, since two bridges on one source would mix its order
@@ -90,7 +90,7 @@ func (s *Set) Close() {
 func (m *member) start() {
 	ctx, stop := context.WithCancel(context.Background())
 	m.stop = stop
-	m.running.Go(func() { m.serve(ctx) })
+	m.running.Go(func() { m.broker.Lead(ctx, m.Job(), m.serve) })
 }
 
 // serve runs the bridge until ctx ends, and what is under way a little longer.
@@ -98,7 +98,9 @@ func (m *member) serve(ctx context.Context) {
 	lasting, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastBatchWait, abandon) })()
+	m.gauge.enter(Connecting, nil)
 	m.run(ctx, lasting)
+	m.gauge.enter(Standby, nil)
 }
 
 func stopAll(members []*member) {

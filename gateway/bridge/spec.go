@@ -53,6 +53,9 @@ func (s Spec) equal(other Spec) bool {
 		slices.EqualFunc(s.Edits, other.Edits, func(a, b Edit) bool { return a.said == b.said })
 }
 
+// Job names what one gateway of a fleet has at a time.
+func (s Spec) Job() string { return "bridge." + s.Name }
+
 func (s Spec) subscriptionName() string { return SubscriptionPrefix + s.Name }
 
 // Declarations are what the broker must have made before the bridge starts.

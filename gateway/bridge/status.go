@@ -1,11 +1,8 @@
 package bridge
 
 import (
-	"errors"
 	"sync"
 	"time"
-
-	"jmsgate/semantics"
 )
 
 // State is what a bridge is doing.
@@ -44,8 +41,8 @@ type gauge struct {
 	status Status
 }
 
-func newGauge(s Spec, state State) *gauge {
-	return &gauge{status: Status{Name: s.Name, From: s.From.String(), To: s.To.String(), State: state, Since: time.Now()}}
+func newGauge(s Spec) *gauge {
+	return &gauge{status: Status{Name: s.Name, From: s.From.String(), To: s.To.String(), State: Standby, Since: time.Now()}}
 }
 
 func (g *gauge) read() Status {
@@ -65,21 +62,12 @@ func (g *gauge) enter(state State, cause error) {
 	}
 }
 
-// note takes the outcome of a step.
-func (g *gauge) note(err error) {
-	switch {
-	case err == nil:
-		g.enter(Running, nil)
-	case errors.Is(err, semantics.ErrFull):
-		g.enter(Waiting, err)
-	default:
-		g.enter(Interrupted, err)
-	}
-}
+// tally is what became of a batch.
+type tally struct{ moved, deadLettered int64 }
 
-func (g *gauge) count(moved, deadLettered int64) {
+func (g *gauge) count(t tally) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.status.Moved += moved
-	g.status.DeadLettered += deadLettered
+	g.status.Moved += t.moved
+	g.status.DeadLettered += t.deadLettered
 }

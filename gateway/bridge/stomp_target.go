@@ -74,7 +74,7 @@ func (s *stompTarget) explain(err error, unconfirmed []parcel) error {
 	}
 	hungUp := errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
 	if hungUp && s.flavour == rabbitMQ && slices.ContainsFunc(unconfirmed, func(p parcel) bool { return len(p.draft.Body) > rabbitBodySize }) {
-		return refusedError{errHangsUp, 4}
+		return refusedError{error: errHangsUp, proof: 4}
 	}
 	return err
 }

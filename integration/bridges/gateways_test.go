@@ -72,7 +72,11 @@ func (r remote) end(destination string) string {
 }
 
 func bridged(from, to string, more ...string) string {
-	return fmt.Sprintf("  - {name: b%x, from: %s, to: %s, %s}\n", len(from), from, to, strings.Join(more, ", "))
+	return named(fmt.Sprintf("b%x", len(from)), from, to, more...)
+}
+
+func named(name, from, to string, more ...string) string {
+	return fmt.Sprintf("  - {name: %s, from: %s, to: %s, %s}\n", name, from, to, strings.Join(more, ", "))
 }
 
 func onEachProtocol(t *testing.T, test func(t *testing.T, scheme string)) {

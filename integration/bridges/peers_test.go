@@ -42,6 +42,9 @@ func TestOtherBrokers(t *testing.T) {
 			} else {
 				cases["offline subscriber"] = b.offlineSubscriber
 			}
+			if b.name == "classic" {
+				cases["half open"] = b.halfOpen
+			}
 			if b.name == "artemis" {
 				cases["full"], cases["repeats"] = b.full, b.repeats
 			}
