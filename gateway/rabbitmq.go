@@ -19,7 +19,7 @@ func newRabbitMQ(cfg *config.Config, b config.Backend, log *slog.Logger) adapter
 	return rabbitMQAdapter{rabbitmq.Options{
 		URLs: urls, Exchange: b.Exchange,
 		TLS: b.TLS, Prefix: b.Prefix, Create: b.Create, Timeout: b.SendTimeout,
-		MaxMessageSize: cfg.Limits.MaxMessageSize, Log: log,
+		MaxMessageSize: cfg.Limits.MaxMessageSize, Fleet: cfg.Fleet != nil, Log: log,
 		Place: func(d semantics.Destination) rabbitmq.Placement {
 			// Whoever narrows the window wants less overtaking than RabbitMQ would bring.
 			wide := rules.PolicyFor(d).PriorityWindow >= semantics.DefaultPolicy().PriorityWindow

@@ -84,10 +84,9 @@ func (s *source) attachFirst(ctx context.Context) (*attachment, error) {
 
 func (s *source) attach(ctx context.Context, c *connection) (*attachment, error) {
 	o, queue := s.backend.options, s.store.native
-	if err := c.lock(ctx, o.lockQueue(queue), lockPatience); err != nil {
+	if err := s.lock(ctx, c); err != nil {
 		return nil, err
 	}
-	s.lockedOn = c
 	rest := sharedQueueRest
 	if s.store.name.Kind == semantics.Private {
 		rest = dialTimeout

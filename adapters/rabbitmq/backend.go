@@ -112,7 +112,7 @@ func (b *Backend) administer(calls func(context.Context, *connection) error) err
 
 // Traits implements semantics.Backend.
 func (b *Backend) Traits() semantics.Traits {
-	return semantics.Traits{Shared: true}
+	return semantics.Traits{Shared: true, Leasing: true}
 }
 
 // spawn runs work that Close waits for, unless Close has begun.

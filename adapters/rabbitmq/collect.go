@@ -42,22 +42,43 @@ func (b *Backend) Collect(name, pattern semantics.Destination) (semantics.Store,
 // rebind leaves both bindings if it is cut short, and the next call removes the old one.
 func (s *store) rebind(key string) error {
 	b, o := s.backend, s.backend.options
-	old, _ := b.state.lastSeen(listKey(s.name))
-	err := b.administer(func(ctx context.Context, c *connection) error {
+	old, err := s.boundKey()
+	if err != nil {
+		return err
+	}
+	err = b.administer(func(ctx context.Context, c *connection) error {
 		if err := c.ensureExchange(ctx, o.Exchange, o.Create); err != nil {
 			return err
 		}
 		return c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
-			if err := ch.QueueBind(s.native, key, o.Exchange, false, nil); err != nil || len(old) == 0 || string(old) == key {
+			if err := ch.QueueBind(s.native, key, o.Exchange, false, nil); err != nil || old == "" || old == key {
 				return err
 			}
-			return ch.QueueUnbind(s.native, string(old), o.Exchange, nil)
+			return ch.QueueUnbind(s.native, old, o.Exchange, nil)
 		})
 	})
-	if err != nil || string(old) == key {
+	if err != nil || old == key {
 		return err
 	}
 	return b.state.note(listKey(s.name), []byte(key))
+}
+
+func (s *store) unbind(ctx context.Context, c *connection) error {
+	key, err := s.boundKey()
+	if err != nil || key == "" {
+		return err
+	}
+	return c.onSpareChannel(ctx, func(ch *amqp.Channel) error { return ch.QueueUnbind(s.native, key, s.backend.options.Exchange, nil) })
+}
+
+// boundKey is empty for a store that collects nothing.
+func (s *store) boundKey() (string, error) {
+	if s.name.Kind != semantics.Private {
+		return "", nil
+	}
+	err := s.backend.state.catchUp()
+	key, _ := s.backend.state.lastSeen(listKey(s.name))
+	return string(key), err
 }
 
 // dropCollector needs b.mu.

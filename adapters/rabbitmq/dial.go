@@ -19,8 +19,10 @@ import (
 const (
 	dialTimeout  = 5 * time.Second
 	closeTimeout = time.Second
-	heartbeat    = 10 * time.Second
 	maxFrameSize = 128 << 10
+
+	loneHeartbeat  = 10 * time.Second
+	fleetHeartbeat = 2 * time.Second
 )
 
 // connection is one AMQP connection, which is never revived.
@@ -57,6 +59,7 @@ func (c *connection) doBeforeShut(calls func()) {
 type dialer struct {
 	addresses []amqp.URI
 	tls       *tls.Config
+	heartbeat time.Duration
 	preferred atomic.Int64
 	alarm     alarm
 	registry  registry
@@ -66,7 +69,7 @@ func newDialer(o Options) (*dialer, error) {
 	if len(o.URLs) == 0 {
 		return nil, errors.New("no RabbitMQ url is given")
 	}
-	d := &dialer{tls: o.TLS}
+	d := &dialer{tls: o.TLS, heartbeat: o.heartbeat()}
 	d.registry.decoyPrefix = o.lockQueue(o.Prefix + "decoy.")
 	for i, url := range o.URLs {
 		address, err := amqp.ParseURI(url)
@@ -119,10 +122,10 @@ func (d *dialer) dialOne(ctx context.Context, address amqp.URI, purpose string) 
 	if slices.ContainsFunc(address.AuthMechanism, func(m string) bool { return strings.EqualFold(m, "external") }) {
 		login = &amqp.ExternalAuth{}
 	}
-	c := &connection{socket: newSocket(raw), dialer: d}
+	c := &connection{socket: newSocket(raw, 2*d.heartbeat+time.Second), dialer: d}
 	c.Connection, err = amqp.Open(c.socket, amqp.Config{
 		SASL: []amqp.Authentication{login}, Vhost: address.Vhost, Locale: "en_US",
-		Heartbeat: heartbeat, FrameSize: maxFrameSize,
+		Heartbeat: d.heartbeat, FrameSize: maxFrameSize,
 		Properties: amqp.Table{"product": "jmsgate", "connection_name": "jmsgate " + purpose},
 	})
 	if err != nil {

@@ -80,8 +80,8 @@ func (s *store) handBack(ctx context.Context, c *connection) error {
 	if err != nil {
 		return err
 	}
-	quiet := func() bool {
-		return q.Messages == 0 && held.Messages <= quietHandBack && s.traffic.published.Load() == sent && s.traffic.confirmed.Load() == sent
+	quiet := func() bool { // what the others of a fleet are sending cannot be seen
+		return !b.options.Fleet && q.Messages == 0 && held.Messages <= quietHandBack && s.traffic.published.Load() == sent && s.traffic.confirmed.Load() == sent
 	}
 	if q.Consumers == 0 && !quiet() {
 		return nil

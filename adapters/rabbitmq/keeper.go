@@ -152,7 +152,7 @@ func (s *source) publishHeld(a *attachment, parcels []parcel) error {
 	exists := a.heldExists
 	s.mu.Unlock()
 	if !exists {
-		if err := a.conn.ensureQueue(ctx, parcels[0].key, b.options.Create); err != nil {
+		if _, err := a.conn.ensureQueue(ctx, parcels[0].key, b.options.Create); err != nil {
 			return refused(err)
 		}
 		s.mu.Lock()

@@ -107,7 +107,7 @@ func (l *leases) bequeath(to *ledger, now time.Time) {
 		}
 	}
 	for _, a := range l.recent {
-		if (!a.entry.ambiguous || a.entry.order != 0) && now.Sub(a.at) < 3*heartbeat {
+		if (!a.entry.ambiguous || a.entry.order != 0) && now.Sub(a.at) < 3*loneHeartbeat {
 			to.owe(a.entry)
 		}
 	}

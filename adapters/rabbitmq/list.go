@@ -11,6 +11,7 @@ const (
 	recordKeys = "r"
 	storeKeys  = "s"
 	writerKeys = "w"
+	tenureKeys = "t"
 )
 
 func listKey(d semantics.Destination) string {
@@ -18,11 +19,20 @@ func listKey(d semantics.Destination) string {
 }
 
 // enlist comes after the queue is made, so a crash between them leaves it empty and unlisted.
-func (s *store) enlist() error {
+// One that was just made is listed afresh, since another gateway may have deleted its namesake.
+func (s *store) enlist(made bool) error {
 	state, key := s.backend.state, listKey(s.name)
 	value, listed := state.lastSeen(key)
-	if listed {
+	if made {
+		value, listed = nil, false
+	} else if listed {
 		s.watchHeld()
+	} else if s.name.Kind == semantics.Private {
+		// Another gateway may have noted a binding, which must not be overwritten.
+		if err := state.catchUp(); err != nil {
+			return err
+		}
+		_, listed = state.lastSeen(key)
 	}
 	switch {
 	case s.name.Kind == semantics.Queue && string(value) != s.native:

@@ -32,7 +32,9 @@ type Options struct {
 	Place func(semantics.Destination) Placement
 	// Timeout bounds a send. The default is 20 s.
 	Timeout time.Duration
-	Log     *slog.Logger
+	// Fleet says that other gateways work on the same stores, and wait to take over this one's claims.
+	Fleet bool
+	Log   *slog.Logger
 }
 
 // Placement says where a destination is in the broker.
@@ -51,6 +53,15 @@ func (o Options) withDefaults() Options {
 	o.Timeout = cmp.Or(o.Timeout, 20*time.Second)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return o
+}
+
+// heartbeat decides how soon the broker frees the locks and leases of a silent gateway:
+// after two to three times as long.
+func (o Options) heartbeat() time.Duration {
+	if o.Fleet {
+		return fleetHeartbeat
+	}
+	return loneHeartbeat
 }
 
 func (o Options) placement(d semantics.Destination) Placement {

@@ -96,7 +96,10 @@ func Provision(o Options, needs semantics.Needs) error {
 	p := planOf(o, needs)
 	return visit(o, "provisioning", func(ctx context.Context, c *connection) error {
 		err := errors.Join(p.badNames, c.ensureExchange(ctx, o.Exchange, true),
-			forEach(slices.Concat(p.shared, p.own), func(queue string) error { return c.ensureQueue(ctx, queue, true) }))
+			forEach(slices.Concat(p.shared, p.own), func(queue string) error {
+				_, err := c.ensureQueue(ctx, queue, true)
+				return err
+			}))
 		return errors.Join(err, forEach(p.bindings, func(b [2]string) error {
 			return c.onSpareChannel(ctx, func(ch *amqp.Channel) error { return ch.QueueBind(b[0], b[1], o.Exchange, false, nil) })
 		}))

@@ -65,8 +65,12 @@ func (c *connection) inspectAtRest(ctx context.Context, name string, patience ti
 }
 
 // ensureQueue uses an existing queue as it is.
-func (c *connection) ensureQueue(ctx context.Context, name string, create bool) error {
-	return c.dialer.registry.inTurn(name, func() error { return c.findOrMakeQueue(ctx, name, create) })
+func (c *connection) ensureQueue(ctx context.Context, name string, create bool) (made bool, err error) {
+	err = c.dialer.registry.inTurn(name, func() (err error) {
+		made, err = c.findOrMakeQueue(ctx, name, create)
+		return err
+	})
+	return made, err
 }
 
 // finishQueue is for a queue that exists, and may have been made just before a crash.
@@ -75,8 +79,8 @@ func (c *connection) finishQueue(ctx context.Context, name string) error {
 	return r.inTurn(name, func() error { return r.finish(ctx, c, name) })
 }
 
-func (c *connection) findOrMakeQueue(ctx context.Context, name string, create bool) error {
-	err := c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
+func (c *connection) findOrMakeQueue(ctx context.Context, name string, create bool) (made bool, err error) {
+	err = c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
 		_, err := ch.QueueDeclarePassive(name, false, false, false, false, nil)
 		return err
 	})
@@ -84,19 +88,19 @@ func (c *connection) findOrMakeQueue(ctx context.Context, name string, create bo
 	case err == nil:
 		err = c.dialer.registry.finish(ctx, c, name)
 	case hasCode(err, amqp.ResourceLocked): // a native client's exclusive queue takes sends
-		return nil
+		return false, nil
 	case !isMissing(err):
 	case isReserved(name):
 		err = errNoQueue
 	case !create:
 		err = fmt.Errorf("%w, and create is false; see jmsgate provision", errNoQueue)
 	default:
-		err = c.dialer.registry.create(ctx, c, name)
+		made, err = true, c.dialer.registry.create(ctx, c, name)
 	}
 	if err != nil {
-		return fmt.Errorf("queue %q: %w", name, err)
+		return false, fmt.Errorf("queue %q: %w", name, err)
 	}
-	return nil
+	return made, nil
 }
 
 func (c *connection) ensureExchange(ctx context.Context, name string, create bool) error {

@@ -20,6 +20,7 @@ func (s *source) Read(from semantics.Position, maxBytes int) (semantics.Page, er
 	page := semantics.Page{Next: from}
 	confirmed := s.store.traffic.confirmed.Load()
 	room, late := max(maxBytes, 1), false
+	recount := s.askForRecount(from)
 	var timer *time.Timer
 	for {
 		if err := s.unusable(); err != nil {
@@ -35,7 +36,7 @@ func (s *source) Read(from semantics.Position, maxBytes int) (semantics.Page, er
 		if a == nil {
 			return page, nil // the watcher hears when the broker is back
 		}
-		if !s.expectsMore(a, confirmed) {
+		if (late || s.recountsDone >= recount) && !s.expectsMore(a, confirmed) {
 			return page, nil
 		}
 		if late || len(page.Entries) > 0 && (room <= 0 || a.main.isFull()) {

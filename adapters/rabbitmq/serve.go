@@ -22,7 +22,7 @@ func (s *source) serve(a *attachment) error {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for {
-		for _, step := range [...]func(*attachment) error{s.load, s.leaseMore, s.checkShortfalls, s.flush} {
+		for _, step := range [...]func(*attachment) error{s.load, s.leaseMore, s.recount, s.checkShortfalls, s.flush} {
 			if err := step(a); err != nil {
 				return err
 			}

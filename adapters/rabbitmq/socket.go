@@ -23,15 +23,18 @@ type socket struct {
 	pending []byte
 }
 
-func newSocket(conn net.Conn) *socket {
-	return &socket{Reader: bufio.NewReaderSize(heartbeatReader{conn}, readBytes), conn: conn}
+func newSocket(conn net.Conn, silence time.Duration) *socket {
+	return &socket{Reader: bufio.NewReaderSize(heartbeatReader{conn, silence}, readBytes), conn: conn}
 }
 
 // heartbeatReader fails when the broker has been silent for too long.
-type heartbeatReader struct{ conn net.Conn }
+type heartbeatReader struct {
+	conn    net.Conn
+	silence time.Duration
+}
 
 func (r heartbeatReader) Read(p []byte) (int, error) {
-	if err := r.conn.SetReadDeadline(time.Now().Add(2 * heartbeat)); err != nil {
+	if err := r.conn.SetReadDeadline(time.Now().Add(r.silence)); err != nil {
 		return 0, err
 	}
 	return r.conn.Read(p)

@@ -20,6 +20,7 @@ type source struct {
 	watcher semantics.Watcher
 	// lockedOn is the connection that last took the lock. It belongs to run.
 	lockedOn *connection
+	tenure   tenure
 	// life ends when the claim is lost.
 	life      context.Context
 	end       context.CancelCauseFunc
@@ -44,6 +45,8 @@ type source struct {
 	finished bool
 	// flushes wait until all acks and marks have reached the broker.
 	flushes []chan struct{}
+	// recountsAsked and recountsDone number the requests for a recount.
+	recountsAsked, recountsDone uint64
 }
 
 func newSource(s *store, watcher semantics.Watcher) *source {

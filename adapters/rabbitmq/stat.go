@@ -36,7 +36,7 @@ func (s *store) Stat() (stat semantics.Stat, err error) {
 }
 
 // absenceTrust is how long Stat relies on having found neither a lock nor a held queue.
-// The broker logs an error for each look at a missing queue.
+// The broker logs an error for each look at a missing queue. In a fleet another gateway may make either at any time.
 const absenceTrust = 10 * time.Second
 
 func (s *store) statUnclaimed(ctx context.Context, c *connection) (semantics.Stat, error) {
@@ -50,7 +50,7 @@ func (s *store) statUnclaimed(ctx context.Context, c *connection) (semantics.Sta
 	if err != nil && !errors.Is(err, errNoQueue) {
 		return semantics.Stat{}, err
 	}
-	if err != nil && !claimed {
+	if err != nil && !claimed && !o.Fleet {
 		s.bareSince.Store(new(time.Now()))
 	}
 	depth := int64(q.Messages + held.Messages)

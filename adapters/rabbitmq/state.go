@@ -77,6 +77,14 @@ func (s *state) refresh() error {
 	}
 }
 
+// catchUp is refresh for keys that only another gateway of the fleet could have changed.
+func (s *state) catchUp() error {
+	if !s.backend.options.Fleet {
+		return nil
+	}
+	return s.refresh()
+}
+
 func (s *state) isPublishing() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

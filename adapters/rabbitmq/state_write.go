@@ -156,7 +156,8 @@ func (s *state) publish(ctx context.Context, p piece) error {
 }
 
 func (s *state) ensure(ctx context.Context, c *connection) error {
-	return c.ensureQueue(ctx, s.backend.options.stateQueue(), s.backend.options.Create)
+	_, err := c.ensureQueue(ctx, s.backend.options.stateQueue(), s.backend.options.Create)
+	return err
 }
 
 func (s *state) conclude(taken []*change, p piece, refusal error) {

@@ -1,12 +1,11 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	amqp "github.com/rabbitmq/amqp091-go"
 
 	"jmsgate/semantics"
 )
@@ -69,17 +68,15 @@ func (b *Backend) declare(name semantics.Destination) (*store, error) {
 func (s *store) isDeleted() bool     { return s.deleted.Load() }
 func (s *store) receivers() []*store { return []*store{s} }
 
+// declareOnce looks again each time in a fleet, where another gateway may have deleted the queue.
 func (s *store) declareOnce() error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	if s.declared || s.deleted.Load() {
+	if s.declared && !s.backend.options.Fleet || s.deleted.Load() {
 		return nil
 	}
 	err := s.backend.administer(s.ensure)
-	if err == nil && !isServerNamed(s.native) {
-		err = s.enlist()
-	}
-	if s.declared = err == nil; !s.declared {
+	if s.declared = s.declared || err == nil; !s.declared {
 		s.forget()
 	}
 	return err
@@ -89,12 +86,15 @@ func (s *store) ensure(ctx context.Context, c *connection) error {
 	o := s.backend.options
 	registry := &c.dialer.registry
 	earlier := registry.begun.Load()
-	err := c.ensureQueue(ctx, s.native, o.Create)
-	if err == nil && o.Create && s.name.Kind == semantics.Queue && !isReserved(s.native) {
+	made, err := c.ensureQueue(ctx, s.native, o.Create)
+	if err != nil || isServerNamed(s.native) {
+		return err
+	}
+	if o.Create && s.name.Kind == semantics.Queue && !isReserved(s.native) {
 		// Another program may have just made it. Without the right to a decoy, that is its risk too.
 		_ = registry.flush(ctx, c, earlier)
 	}
-	return err
+	return s.enlist(made)
 }
 
 func (s *store) forget() {
@@ -123,7 +123,7 @@ func (s *store) Delete() error {
 	if err := s.underClaim(s.remove); err != nil {
 		return err
 	}
-	if err := b.state.note(listKey(s.name), nil); err != nil {
+	if err := cmp.Or(b.state.note(listKey(s.name), nil), s.forgetTenure()); err != nil {
 		return err
 	}
 	s.forget()
@@ -135,11 +135,8 @@ func (s *store) remove(ctx context.Context, c *connection) error {
 	remove := c.deleteQueue
 	if !o.Create || o.placement(s.name).NativeName != "" {
 		remove = c.purgeQueue
-		if key, _ := s.backend.state.lastSeen(listKey(s.name)); len(key) > 0 && s.name.Kind == semantics.Private {
-			err := c.onSpareChannel(ctx, func(ch *amqp.Channel) error { return ch.QueueUnbind(s.native, string(key), o.Exchange, nil) })
-			if err != nil {
-				return err
-			}
+		if err := s.unbind(ctx, c); err != nil {
+			return err
 		}
 	}
 	if err := remove(ctx, o.heldQueue(s.native)); err != nil {
