@@ -2,6 +2,7 @@ package rig
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,9 @@ type Backend struct {
 	ForgetsNonPersistent bool
 	// LargestBody is in bytes, under the default limits.
 	LargestBody int
+
+	// members is 0 without a fleet.
+	members int
 }
 
 // Embedded keeps messages in a temporary folder.
@@ -52,7 +56,12 @@ func (g *Gateway) place(t testing.TB, backends []Backend) {
 }
 
 // Backends are those that Run uses.
-func Backends() []Backend { return append([]Backend{Embedded}, Brokers()...) }
+func Backends() []Backend { return slices.Concat([]Backend{Embedded}, Brokers(), added) }
+
+var added []Backend
+
+// Add has Run use some more backends. It is for a TestMain.
+func Add(backends ...Backend) { added = append(added, backends...) }
 
 // Main is the TestMain of a package that uses brokers. It also looks for leaked goroutines.
 func Main(m *testing.M, known ...goleak.Option) { goleak.VerifyTestMain(withBrokers{m}, known...) }

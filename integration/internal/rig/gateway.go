@@ -103,6 +103,9 @@ func (g *Gateway) YAML() string {
 	if !strings.Contains("\n"+g.config, "\nlisteners:") {
 		yaml += "\n" + Listeners("")
 	}
+	if g.Backend.members > 0 && !strings.Contains("\n"+g.config, "\nfleet:") {
+		yaml += "\nfleet: {listen: '127.0.0.1:0', secret: " + g.word + "}\n"
+	}
 	return yaml
 }
 
@@ -116,7 +119,7 @@ func (g *Gateway) Start() {
 
 // TryStart is Start for a gateway that may refuse to.
 func (g *Gateway) TryStart() error {
-	running, err := g.launch(g.YAML())
+	running, err := launchAll(max(1, g.Backend.members), func() (instance, error) { return g.launch(g.YAML()) })
 	if err == nil {
 		g.running = running
 	}
@@ -149,6 +152,14 @@ func (g *Gateway) Restart() {
 func (g *Gateway) Socket() net.Conn {
 	g.t.Helper()
 	return g.socketTo(0)
+}
+
+// Address is the host:port of a listener.
+func (g *Gateway) Address(listener Listener) string {
+	g.t.Helper()
+	socket := g.socketTo(listener)
+	defer socket.Close()
+	return socket.RemoteAddr().String()
 }
 
 func (g *Gateway) socketTo(listener Listener) net.Conn {

@@ -19,6 +19,8 @@ import (
 type Process struct {
 	*Gateway
 	child *child
+	// prepare makes the command for one start.
+	prepare func(yaml string) (*exec.Cmd, error)
 }
 
 // Build compiles jmsgate, and returns its path.
@@ -35,19 +37,46 @@ func Build(t testing.TB) string {
 // to work in, so that nothing lasts but what the backends hold.
 func StartProcess(t testing.TB, config string, backends ...Backend) *Process {
 	t.Helper()
-	binary, p := Build(t), &Process{Gateway: newGateway(t, config)}
+	return StartBinary(t, Build(t), config, backends...)
+}
+
+// StartBinary is StartProcess for cases that share one Build.
+func StartBinary(t testing.TB, binary, config string, backends ...Backend) *Process {
+	t.Helper()
+	p := &Process{Gateway: newGateway(t, config)}
 	p.place(t, backends)
-	p.launchBy(func(yaml string) (_ instance, err error) {
+	p.prepare = func(yaml string) (*exec.Cmd, error) {
 		command := exec.Command(binary, "serve")
 		command.Dir = t.TempDir()
 		command.Env = append(command.Environ(), "TMPDIR="+command.Dir)
-		if err = os.WriteFile(filepath.Join(command.Dir, "bridge.yaml"), []byte(yaml), 0o600); err == nil {
+		return command, os.WriteFile(filepath.Join(command.Dir, "bridge.yaml"), []byte(yaml), 0o600)
+	}
+	return p.begin()
+}
+
+// Twin starts a second process with the same config and backends, which must be shared ones.
+func (p *Process) Twin() *Process {
+	p.t.Helper()
+	return (&Process{Gateway: p.copy(), prepare: p.prepare}).begin()
+}
+
+func (p *Process) begin() *Process {
+	p.t.Helper()
+	p.launchBy(func(yaml string) (instance, error) {
+		command, err := p.prepare(yaml)
+		if err == nil {
 			p.child, err = startChild(command)
 		}
 		return p.child, err
 	})
 	p.Start()
 	return p
+}
+
+// Log is that of the latest start, which must have ended.
+func (p *Process) Log() string {
+	<-p.child.logEnded
+	return p.child.log.String()
 }
 
 // PID is that of the latest start.
@@ -66,7 +95,7 @@ func (p *Process) Kill() {
 
 type child struct {
 	command *exec.Cmd
-	// addresses are those of its STOMP listeners.
+	// addresses are those of its listeners.
 	addresses []string
 	// log may be read once logEnded is closed.
 	log      strings.Builder
@@ -98,7 +127,8 @@ func (c *child) readLog(stderr io.Reader, ready chan<- struct{}) {
 	defer close(c.logEnded)
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		c.log.WriteString(lines.Text() + "\n")
-		if _, address, found := strings.Cut(lines.Text(), "msg=listening url=stomp://"); found {
+		if _, url, found := strings.Cut(lines.Text(), "msg=listening url="); found {
+			_, address, _ := strings.Cut(url, "://")
 			c.addresses = append(c.addresses, strings.Fields(address)[0])
 		} else if strings.Contains(lines.Text(), "msg=ready") {
 			close(ready)

@@ -18,7 +18,7 @@ func Run(t *testing.T, config string, test func(*testing.T, *Gateway)) {
 func RunOn(t *testing.T, backends []Backend, config string, test func(*testing.T, *Gateway)) {
 	t.Parallel()
 	for _, backend := range backends {
-		t.Run(backend.Name, func(t *testing.T) { test(t, Start(t, config, backend)) })
+		t.Run(backend.String(), func(t *testing.T) { test(t, Start(t, config, backend)) })
 	}
 }
 
@@ -42,10 +42,15 @@ func Prepare(t testing.TB, config string, backends ...Backend) *Gateway {
 // Twin starts a second gateway with the same config and backends, which must be shared ones.
 func (g *Gateway) Twin() *Gateway {
 	g.t.Helper()
-	twin := newGateway(g.t, g.config)
-	twin.Backend, twin.word, twin.section = g.Backend, g.word, g.section
+	twin := g.copy()
 	twin.launchBy(g.launch)
 	twin.Start()
+	return twin
+}
+
+func (g *Gateway) copy() *Gateway {
+	twin := newGateway(g.t, g.config)
+	twin.Backend, twin.word, twin.section = g.Backend, g.word, g.section
 	return twin
 }
 
