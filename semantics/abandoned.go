@@ -10,7 +10,7 @@ func (r *subscriptions) expiryOf(sub *subscription) time.Duration {
 	if !sub.key.durable || sub.declared || sub.key.bound {
 		return 0
 	}
-	return r.broker.rules.PolicyFor(sub.topic).SubscriptionExpiry
+	return r.broker.settings.policyFor(sub.topic).SubscriptionExpiry
 }
 
 // noteUsed must be stored before a consumer comes, or a crash could bring the deletion forward.
@@ -54,6 +54,9 @@ func (r *subscriptions) deleteIfAbandoned(sub *subscription) {
 		return
 	}
 	expiry := r.expiryOf(sub)
+	if expiry == 0 { // since a reload
+		return
+	}
 	due := func() bool { return sub.idleSince+expiry.Milliseconds() <= nowMillis() }
 	var err error
 	if due() && sub.stored.backend.traits.Shared {

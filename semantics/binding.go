@@ -8,8 +8,11 @@ import (
 // the queue has a plain name in its place.
 func virtualTopicOf(name Destination) (queue, topic Destination, ok bool) {
 	const topicAt = 2
+	if name.Kind != Queue || !strings.HasPrefix(name.Name, "Consumer"+wordSeparator) {
+		return queue, topic, false
+	}
 	words := strings.Split(widened(name).Name, wordSeparator)
-	if name.Kind != Queue || len(words) < topicAt+2 || words[0] != "Consumer" || words[1] == anyWord || words[topicAt] != "VirtualTopic" {
+	if len(words) < topicAt+2 || words[1] == anyWord || words[topicAt] != "VirtualTopic" {
 		return queue, topic, false
 	}
 	topic = Destination{Topic, strings.Join(words[topicAt:], wordSeparator)}
@@ -46,6 +49,43 @@ func (r *subscriptions) bind(queue, topic Destination) error {
 	return nil
 }
 
+// topicFilling finds the topic whose messages a queue gets, or would get from its first consumer on.
+func (r *subscriptions) topicFilling(queue Destination) (Destination, bool) {
+	if topic, bound := r.bindings.Load(queue.Name); bound {
+		return topic.(Destination), true
+	}
+	_, topic, virtual := virtualTopicOf(queue)
+	return topic, virtual
+}
+
+func (r *subscriptions) noteBinding(sub *subscription) {
+	if sub.key.bound {
+		r.bindings.Store(sub.key.name, sub.topic)
+		r.broker.errands.run(r.broker.enforceRights)
+	}
+}
+
+func (r *subscriptions) forgetBinding(sub *subscription) {
+	if sub.key.bound {
+		r.bindings.Delete(sub.key.name)
+	}
+}
+
+// discoverBinding learns whether another gateway has bound a queue.
+func (r *subscriptions) discoverBinding(queue Destination) (err error) {
+	if _, known := r.topicFilling(queue); known || queue.Kind != Queue {
+		return nil
+	}
+	for _, on := range r.broker.backends {
+		if on.traits.Shared && err == nil {
+			r.mu.Lock()
+			err = r.discover(bindingKey(queue), on)
+			r.mu.Unlock()
+		}
+	}
+	return err
+}
+
 // copyOf is the message as the subscription stores it.
 func (sub *subscription) copyOf(m *Message) *Message {
 	if !sub.key.bound {
@@ -54,6 +94,6 @@ func (sub *subscription) copyOf(m *Message) *Message {
 	var draft Draft
 	m.Unpack(&draft)
 	draft.readdress(sub.stored.name)
-	draft.limitLife(sub.stored.ttl, nowMillis())
+	draft.limitLife(sub.stored.policy.get().DefaultTTL.Milliseconds(), nowMillis())
 	return &Message{head: draft.AppendHead(nil), body: m.body}
 }

@@ -16,9 +16,16 @@ const busyHolderWait = 30 * time.Second
 
 // clients gives each client id to one session at a time (§6.1.2), or to several that all share it.
 type clients struct {
+	roster roster
+
 	mu      sync.Mutex
-	holders map[string]map[*Session]struct{}
+	holders map[heldID]map[*Session]struct{}
 }
+
+// heldID is a client id of one user, so that no other can keep that user out by taking it.
+type heldID struct{ user, clientID string }
+
+func (s *Session) heldID() heldID { return heldID{s.Identity().User, s.clientID} }
 
 func (c *clients) hold(s *Session) error {
 	if s.clientID == "" {
@@ -46,24 +53,28 @@ func (c *clients) hold(s *Session) error {
 func (c *clients) tryHold(s *Session) *Session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for holder := range c.holders[s.clientID] {
+	for holder := range c.holders[s.heldID()] {
 		if !s.sharesID || !holder.sharesID {
 			return holder
 		}
 		break
 	}
-	if c.holders[s.clientID] == nil {
-		c.holders[s.clientID] = map[*Session]struct{}{}
+	if c.holders == nil {
+		c.holders = map[heldID]map[*Session]struct{}{}
 	}
-	c.holders[s.clientID][s] = struct{}{}
+	if c.holders[s.heldID()] == nil {
+		c.holders[s.heldID()] = map[*Session]struct{}{}
+	}
+	c.holders[s.heldID()][s] = struct{}{}
 	return nil
 }
 
 func (c *clients) release(s *Session) {
+	c.roster.remove(s)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if delete(c.holders[s.clientID], s); len(c.holders[s.clientID]) == 0 {
-		delete(c.holders, s.clientID)
+	if delete(c.holders[s.heldID()], s); len(c.holders[s.heldID()]) == 0 {
+		delete(c.holders, s.heldID())
 	}
 	close(s.closed)
 }

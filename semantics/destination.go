@@ -95,10 +95,22 @@ func checkName(what, name string) error {
 	return nil
 }
 
+// IsWildcard reports whether one word of a name is * or >.
+func IsWildcard(word string) bool { return word == anyWord || word == anyRest }
+
 // IsPattern reports whether the name has a wildcard.
-func (d Destination) IsPattern() bool {
+func (d Destination) IsPattern() bool { return d.hasWord(IsWildcard) }
+
+// HasFalseWildcard reports whether a word looks like a wildcard, as in orders*, and would be taken for plain letters.
+func (d Destination) HasFalseWildcard() bool {
+	return d.hasWord(func(word string) bool {
+		return word == anyWords || !IsWildcard(word) && strings.ContainsAny(word, anyWord+anyRest)
+	})
+}
+
+func (d Destination) hasWord(is func(string) bool) bool {
 	for word := range strings.SplitSeq(d.Name, wordSeparator) {
-		if word == anyWord || word == anyRest {
+		if is(word) {
 			return true
 		}
 	}
@@ -134,11 +146,31 @@ func (d Destination) Covers(other Destination) bool {
 
 // Overlaps reports whether some name matches both patterns.
 func (d Destination) Overlaps(other Destination) bool {
+	_, overlaps := d.overlap(other)
+	return overlaps
+}
+
+// overlap is the pattern of the names that match both, if there are any.
+func (d Destination) overlap(other Destination) (both Destination, ok bool) {
 	a, b := strings.Split(d.Name, wordSeparator), strings.Split(other.Name, wordSeparator)
+	var words []string
 	for ; len(a) > 0 && len(b) > 0 && a[0] != anyRest && b[0] != anyRest; a, b = a[1:], b[1:] {
-		if a[0] != b[0] && a[0] != anyWord && b[0] != anyWord {
-			return false
+		switch {
+		case a[0] == anyWord:
+			words = append(words, b[0])
+		case b[0] == anyWord || b[0] == a[0]:
+			words = append(words, a[0])
+		default:
+			return both, false
 		}
 	}
-	return d.Kind == other.Kind && (len(a)+len(b) == 0 || len(a) > 0 && a[0] == anyRest || len(b) > 0 && b[0] == anyRest)
+	switch {
+	case len(a) > 0 && a[0] == anyRest:
+		words = append(words, b...)
+	case len(b) > 0 && b[0] == anyRest:
+		words = append(words, a...)
+	case len(a)+len(b) > 0:
+		return both, false
+	}
+	return Destination{d.Kind, strings.Join(words, wordSeparator)}, d.Kind == other.Kind
 }

@@ -14,8 +14,13 @@ type Options struct {
 	// DeclaredOnly refuses a destination that is neither declared nor the
 	// dead-letter queue of one that is.
 	DeclaredOnly bool
-	Limits       Limits
-	Log          *slog.Logger
+	// Users has the rights of each user. With none, everyone may do everything.
+	Users   map[string]Rights
+	Aliases []Alias
+	Limits  Limits
+	// Fleet is nil unless the gateway is one of several.
+	Fleet Links
+	Log   *slog.Logger
 }
 
 // Declaration is a queue, a topic, or a shared durable subscription to a topic.
@@ -26,6 +31,8 @@ type Declaration struct {
 	Selector     string
 	// Bind, if set, is a topic that fills the queue.
 	Bind Destination
+	// Owner, if set, keeps the subscription from all users but that one and its administrators.
+	Owner string
 }
 
 // subscription returns the one that the declaration makes, if any.

@@ -24,6 +24,8 @@ type Policy struct {
 	PriorityWindow int
 	// MaxBacklog is the number of unacknowledged messages at which sends are refused; 0 is none.
 	MaxBacklog int
+	// AlertBacklog is the depth from which operators are warned; 0 is none.
+	AlertBacklog int
 	// DefaultTTL is the time to live of a message that has no expiration; 0 is for ever.
 	DefaultTTL time.Duration
 	// SubscriptionExpiry deletes a durable subscription that has had no consumer for so long; 0 is never.

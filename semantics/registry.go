@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 )
 
@@ -10,13 +11,15 @@ type subscriptions struct {
 	broker *Broker
 	mu     sync.Mutex
 	named  map[subscriptionKey]*subscription
+	// bindings has the topic of each bound queue's name. It is apart from mu, which is held while backends work.
+	bindings sync.Map
 }
 
 var errSubscriptionEnded = errorOf(ErrNotFound, "the subscription has ended")
 
 // join attaches a consumer to the subscription that spec describes, which it creates if need be.
 func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) error {
-	asked := &subscription{filter: wanted, shared: spec.Shared, tree: &r.broker.topics}
+	asked := &subscription{filter: wanted, shared: spec.Shared, tree: &r.broker.topics, owner: c.session.Identity().User}
 	asked.setPattern(spec.From)
 	if spec.NoLocal {
 		asked.skipped = c.session.origin[:markSize]
@@ -51,9 +54,14 @@ func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) err
 	if err := r.discover(asked.key, r.broker.backendOf(asked.topic)); err != nil {
 		return err
 	}
+	if old := r.named[asked.key]; old != nil {
+		if err := c.session.access().checkUse(old); err != nil {
+			return err
+		}
+	}
 	sub, err := r.resolve(asked)
 	if err == nil {
-		err = r.noteUsed(sub)
+		err = cmp.Or(r.noteUsed(sub), sub.adopt(asked.owner))
 	}
 	if err != nil {
 		return err
@@ -96,6 +104,15 @@ func (r *subscriptions) resolve(asked *subscription) (*subscription, error) {
 	return asked, r.create(asked)
 }
 
+// adopt gives an owner to an unshared subscription from before there were users.
+func (sub *subscription) adopt(user string) error {
+	if sub.shared || sub.owner != "" || user == "" {
+		return nil
+	}
+	sub.owner = user
+	return sub.save(sub.stored.backend)
+}
+
 func (r *subscriptions) create(sub *subscription) error {
 	if sub.key.durable {
 		return r.createDurable(sub)
@@ -135,7 +152,7 @@ func (r *subscriptions) leave(sub *subscription, shutdown bool) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.leaveNamed(sub, shutdown)
+	r.leaveNamed(sub.latest(), shutdown)
 }
 
 func (r *subscriptions) leaveNamed(sub *subscription, shutdown bool) {
@@ -167,10 +184,18 @@ func (r *subscriptions) find(key subscriptionKey) (*subscription, error) {
 	}
 }
 
-func (r *subscriptions) describe(key subscriptionKey) (ConsumerSpec, error) {
+func (r *subscriptions) findFor(a Access, key subscriptionKey) (*subscription, error) {
+	sub, err := r.find(key)
+	if err != nil {
+		return nil, err
+	}
+	return sub, a.checkUse(sub)
+}
+
+func (r *subscriptions) describe(a Access, key subscriptionKey) (ConsumerSpec, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	sub, err := r.find(key)
+	sub, err := r.findFor(a, key)
 	if err != nil {
 		return ConsumerSpec{}, err
 	}
@@ -180,10 +205,10 @@ func (r *subscriptions) describe(key subscriptionKey) (ConsumerSpec, error) {
 	}, nil
 }
 
-func (r *subscriptions) delete(key subscriptionKey) error {
+func (r *subscriptions) delete(a Access, key subscriptionKey) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch sub, err := r.find(key); {
+	switch sub, err := r.findFor(a, key); {
 	case err != nil:
 		return err
 	case sub.declared:

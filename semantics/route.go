@@ -9,10 +9,12 @@ type route struct {
 	target    *target
 	temporary *temporary
 	ttl       int64
+	// checked are the settings under which a session was found to have the right to it.
+	checked *settings
 }
 
 func (b *Broker) routeTo(to Destination) (r route, err error) {
-	r = route{to: to, name: []byte(to.Name), ttl: b.rules.PolicyFor(to).DefaultTTL.Milliseconds()}
+	r = route{to: to, name: []byte(to.Name), ttl: b.settings.policyFor(to).DefaultTTL.Milliseconds()}
 	if to.Kind.IsTemporary() {
 		r.backend = b.backendOf(to)
 		if r.temporary, err = b.temporaries.find(to); err != nil {

@@ -71,6 +71,7 @@ func (s *Session) SendAll(to []Destination, draft *Draft, tx *Transaction) (err 
 	if draft.ID == nil {
 		draft.ID = s.ids.next()
 	}
+	s.sign(draft) // here too, since the parts share the room for properties
 	for i := 0; i < len(to) && err == nil; i++ {
 		part := *draft
 		err = s.Send(to[i], &part, together)
@@ -94,18 +95,21 @@ func (s *Session) CheckTarget(to Destination) error {
 }
 
 func (s *Session) aimAt(to Destination) (err error) {
-	if to == s.route.to && s.route.backend != nil {
+	if to == s.route.to && s.route.checked == s.broker.settings.Load() {
 		return nil
 	}
 	if to.IsPattern() {
 		return errorOf(ErrInvalid, "cannot send to %s: it has a wildcard", to)
 	}
-	if err := s.broker.declared.check(to); err != nil {
+	a := s.access()
+	if err := cmp.Or(a.Check(MaySend, to), a.settings.declared.check(to)); err != nil {
 		return err
 	}
 	s.currentWork().release(&s.route)
 	s.busy.Store(true)
-	s.route, err = s.broker.routeTo(to)
+	if s.route, err = s.broker.routeTo(to); err == nil {
+		s.route.checked = a.settings
+	}
 	return err
 }
 
@@ -117,9 +121,11 @@ func (s *Session) complete(draft *Draft) *Message {
 	if draft.Timestamp == 0 {
 		draft.Timestamp = s.Now()
 	}
+	s.sign(draft)
 	draft.limitLife(s.route.ttl, s.Now())
 	draft.deadLetter, draft.schedule, draft.series, draft.origin = false, nil, nil, nil
-	if kind := s.route.to.Kind; kind == Topic || kind == TempTopic {
+	// The gateway's own sessions have no no-local subscriber.
+	if kind := s.route.to.Kind; s.identity != nil && (kind == Topic || kind == TempTopic) {
 		draft.origin = s.origin
 	}
 	if draft.Repeat.repeats() {
@@ -130,6 +136,14 @@ func (s *Session) complete(draft *Draft) *Message {
 		draft.schedule = blankSchedule[:]
 	}
 	return draft.Message()
+}
+
+// sign replaces whatever the client says of its user (§3.5.9).
+func (s *Session) sign(draft *Draft) {
+	if len(s.signature.Value.Text) > 0 {
+		draft.DropProperty(PropertyUserID)
+		draft.Properties = append(draft.Properties, s.signature)
+	}
 }
 
 // limitLife applies a default time to live, in milliseconds, from when the message can be delivered.

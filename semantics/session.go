@@ -2,8 +2,11 @@ package semantics
 
 import (
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"jmsgate/semantics/selector"
 )
 
 const (
@@ -19,7 +22,11 @@ const (
 // in, so a front end makes as many calls as one read brought and then flushes.
 // One goroutine calls it; another empties its Outbox.
 type Session struct {
-	broker   *Broker
+	broker *Broker
+	id     uint64
+	// identity is nil for a session of the gateway's own.
+	identity *Identity
+	since    int64
 	clientID string
 	sharesID bool
 	outbox   *Outbox
@@ -30,6 +37,9 @@ type Session struct {
 
 	consumers  map[uint64]*Consumer
 	lastSerial uint64
+	// reading has what each consumer named, for other goroutines to see.
+	readingMu sync.Mutex
+	reading   map[*Consumer][]Destination
 	// departed are the closed consumers whose messages can still be acknowledged.
 	departed           []*Consumer
 	departedDeliveries int
@@ -44,17 +54,20 @@ type Session struct {
 	// touched are the consumers whose queues the next flush advances.
 	touched []*Consumer
 	// unsynced are the queues with changes that the next receipt must make durable.
-	unsynced map[*queue]struct{}
-	route    route
-	ids      messageIDs
-	origin   []byte
-	covered  []delivery
-	audience []*queue
+	unsynced  map[*queue]struct{}
+	route     route
+	ids       messageIDs
+	origin    []byte
+	signature Property
+	covered   []delivery
+	audience  []*queue
 }
 
 // Client describes who connects.
 type Client struct {
-	// ID scopes subscription names, and may be empty. One session at a time holds it.
+	// Identity is nil for the gateway's own work, which has every right and leaves JMSXUserID as it is.
+	Identity *Identity
+	// ID scopes subscription names, and may be empty. Of one user's sessions, one at a time holds it.
 	ID string
 	// SharesID lets other sessions that share it have the same ID.
 	SharesID bool
@@ -69,15 +82,25 @@ type Client struct {
 func (b *Broker) Connect(client Client) (*Session, error) {
 	s := &Session{
 		broker: b, clientID: client.ID, sharesID: client.SharesID, outbox: newOutbox(client.Interrupt), closed: make(chan struct{}),
+		identity: client.Identity, since: nowMillis(), reading: map[*Consumer][]Destination{},
 		consumers: map[uint64]*Consumer{}, buffered: map[*queue]int{},
 		transactions: map[*Transaction]struct{}{}, unsynced: map[*queue]struct{}{},
 	}
 	s.origin = newOrigin(client.ID)
+	s.signature = Property{[]byte(PropertyUserID), selector.StringValue([]byte(s.Identity().User))}
 	s.pipeline = newPipeline(b, s.outbox)
 	if client.Bulk {
 		s.pipeline.limit = b.memory.writingShare
 	}
 	if err := b.clients.hold(s); err != nil {
+		return nil, err
+	}
+	if s.identity != nil {
+		b.clients.roster.add(s)
+	}
+	// This comes last, so that a reload which removes the user cannot miss the session.
+	if err := s.access().checkKnown(); err != nil {
+		b.clients.release(s)
 		return nil, err
 	}
 	return s, nil
@@ -109,6 +132,9 @@ func (s *Session) touch(c *Consumer) {
 		s.touched = append(s.touched, c)
 	}
 }
+
+// Notify is Confirm for sends alone: it does not wait for acknowledgements to become durable.
+func (s *Session) Notify(receipt []byte) { s.currentWork().addReceipt(receipt) }
 
 // Confirm puts a receipt in the outbox once all earlier calls have had their effect, durably.
 func (s *Session) Confirm(receipt []byte) {
@@ -171,13 +197,14 @@ func (s *Session) Disconnect(receipt []byte) {
 }
 
 // Close ends the session against the client's wish. The oldest unacknowledged
-// message of each consumer is blamed, unless the cause is ErrUnavailable.
+// message of each consumer is blamed, unless the cause is ErrUnavailable or an operator.
 func (s *Session) Close(ending Ending) {
 	cause := s.outbox.Failure()
 	if cause == nil {
 		cause = ending.Err
 	}
-	s.letGo(parting{blame: !errors.Is(cause, ErrUnavailable), shutdown: errors.Is(cause, ErrShutdown)}, closingWriteWait)
+	blame := !errors.Is(cause, ErrUnavailable) && !errors.Is(cause, errDismissed)
+	s.letGo(parting{blame: blame, shutdown: errors.Is(cause, ErrShutdown)}, closingWriteWait)
 	s.finish(ending)
 }
 

@@ -58,6 +58,9 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 		return nil, err
 	}
 	s.busy.Store(true)
+	if err := s.access().checkSubscribe(spec); err != nil {
+		return nil, err
+	}
 	s.lastSerial++
 	c := &Consumer{Label: spec.Label, terms: s.termsOf(spec), serial: s.lastSerial, granted: math.MaxUint64}
 	if spec.Credited {
@@ -71,7 +74,7 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.consumers[c.serial] = c
+	s.keepConsumer(c, spec.sources())
 	w := s.currentWork()
 	w.starting = append(w.starting, c)
 	return c, nil
@@ -129,7 +132,7 @@ func (s *Session) attach(c *Consumer, spec ConsumerSpec, wanted *filter) (err er
 	if from.Kind.IsTemporary() {
 		c.temporary, err = s.ownTemporary(from)
 	} else {
-		err = b.declared.check(widened(from))
+		err = b.settings.Load().declared.check(widened(from))
 	}
 	if err != nil {
 		return err
@@ -167,7 +170,7 @@ func (s *Session) consumeQueue(c *Consumer, spec ConsumerSpec, wanted *filter) e
 	if queue, virtual, ok := virtualTopicOf(name); ok {
 		name, topic = queue, virtual
 	} else if topic != (Destination{}) {
-		if err := s.broker.declared.check(topic); err != nil {
+		if err := s.broker.settings.Load().declared.check(topic); err != nil {
 			return err
 		}
 	}
@@ -207,12 +210,12 @@ func (s *Session) subscriptionKey(name string, durable, global bool) subscriptio
 // DeleteSubscription deletes a durable subscription and its backlog (§8.3.3).
 func (s *Session) DeleteSubscription(name string, global bool) error {
 	s.catchUp()
-	return s.broker.subscriptions.delete(s.subscriptionKey(name, true, global))
+	return s.broker.subscriptions.delete(s.access(), s.subscriptionKey(name, true, global))
 }
 
 // Subscription describes a durable subscription.
 func (s *Session) Subscription(name string, global bool) (ConsumerSpec, error) {
-	return s.broker.subscriptions.describe(s.subscriptionKey(name, true, global))
+	return s.broker.subscriptions.describe(s.access(), s.subscriptionKey(name, true, global))
 }
 
 // Consumer returns the consumer with that serial, if it can still be answered.

@@ -40,6 +40,10 @@ type subscription struct {
 	// The registry's lock guards these.
 	consumers int
 	declared  bool
+	// owner is the user who made it. It is empty if there was none, or the config did.
+	owner string
+	// successor has taken its place since its declaration was edited.
+	successor *subscription
 	// idleSince is 0 unless the subscription may expire, and has no consumer.
 	idleSince int64
 	expiry    *time.Timer

@@ -26,7 +26,19 @@ type topicNode struct {
 func (t *topicTree) add(sub *subscription) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	node := &t.root
+	t.root.add(sub)
+}
+
+// replace leaves no moment at which a message would find both, or neither.
+func (t *topicTree) replace(old, next *subscription) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.root.remove(strings.Split(old.pattern().Name, wordSeparator), old)
+	t.root.add(next)
+}
+
+func (n *topicNode) add(sub *subscription) {
+	node := n
 	for word := range strings.SplitSeq(sub.pattern().Name, wordSeparator) {
 		if node.children == nil {
 			node.children = map[string]*topicNode{}

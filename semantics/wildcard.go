@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -99,7 +100,7 @@ func (b *Broker) watchQueues(into *bundle, pattern Destination, wanted *filter) 
 	names := slices.AppendSeq(slices.Collect(maps.Keys(b.queues)), maps.Keys(b.listed))
 	b.mu.RUnlock()
 	for _, name := range names {
-		if name.Kind == Queue && w.pattern.matches(name.Name) && b.declared.check(name) == nil {
+		if name.Kind == Queue && w.pattern.matches(name.Name) && b.settings.Load().declared.check(name) == nil {
 			if err := w.take(b, name); err != nil {
 				return err
 			}
@@ -109,6 +110,12 @@ func (b *Broker) watchQueues(into *bundle, pattern Destination, wanted *filter) 
 }
 
 func (w queueWatch) take(b *Broker, name Destination) error {
+	// The pattern is the user's to read, but this queue may get a topic that is not.
+	if err := w.bundle.whole.session.access().checkNewSource(name); errors.Is(err, ErrDenied) {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	part := w.bundle.newPart(name)
 	if part == nil {
 		return nil
