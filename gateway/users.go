@@ -5,18 +5,10 @@ import (
 	"jmsgate/gateway/config"
 )
 
-// authenticator returns the check of a login, or nil if any is accepted.
-func authenticator(cfg *config.Config) (func(login, password string) error, error) {
-	if len(cfg.Users) == 0 {
-		return nil, nil
-	}
+func usersOf(cfg *config.Config) (*auth.Users, error) {
 	users := make([]auth.User, len(cfg.Users))
 	for i, user := range cfg.Users {
-		users[i] = auth.User{Name: user.Name, Password: string(user.Password), Hash: string(user.PasswordHash)}
+		users[i] = auth.User{Name: user.Name, Password: string(user.Password), Hash: string(user.PasswordHash), Certificate: user.Certificate}
 	}
-	checker, err := auth.New(users)
-	if err != nil {
-		return nil, err
-	}
-	return checker.Authenticate, nil
+	return auth.New(users)
 }

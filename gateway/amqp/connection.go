@@ -2,7 +2,6 @@ package amqp
 
 import (
 	"errors"
-	"log/slog"
 	"os"
 	"sync"
 	"time"
@@ -40,6 +39,7 @@ type connection struct {
 	// The reader owns these.
 	channels        []*channel
 	linkCount       int
+	refusals        int
 	transactions    map[uint64]*transaction
 	lastTransaction uint64
 	sender          sender
@@ -65,7 +65,7 @@ func newConnection(server *Server, conn *inbound.Conn, spoken *dialect.Dialect) 
 
 func (c *connection) serve() {
 	if err := c.shakeHands(); err != nil {
-		c.logEnd(err)
+		c.conn.LogEnd(err)
 		c.conn.BeginClosing()
 		c.conn.EndOutput()
 		c.conn.DiscardInput()
@@ -158,17 +158,7 @@ func (c *connection) handle(f *codec.Frame) error {
 	}
 }
 
-func (c *connection) log() *slog.Logger {
-	return c.server.options.Log.With("client", c.conn.Socket().RemoteAddr().String())
-}
-
 func isLost(err error) bool {
 	_, lost := errors.AsType[inbound.LostError](err)
 	return lost
-}
-
-func (c *connection) logEnd(err error) {
-	if err != nil && !isLost(err) && !c.conn.Misdirected() && !errors.Is(err, semantics.ErrShutdown) {
-		c.log().Warn("closed a connection with an error", "cause", err)
-	}
 }

@@ -41,7 +41,7 @@ func (c *connection) attachConsumer(l *link, attach *codec.Attach) (codec.Value,
 	} else if err == nil {
 		spec, err = c.readSource(l, attach, &source)
 	}
-	if err != nil {
+	if l.address = string(source.Address); err != nil {
 		return nil, err
 	}
 	k := &consumer{

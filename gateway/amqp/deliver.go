@@ -116,7 +116,7 @@ func (w *writer) dismiss(k *consumer, cause error) {
 	}
 	c.mu.Unlock()
 	if open {
-		c.log().Warn("detached a consumer", "cause", cause)
+		c.conn.Log().Warn("detached a consumer", "destination", k.address, "cause", cause)
 		w.out = c.appendDetach(w.out, k.link, true, cause)
 	}
 }

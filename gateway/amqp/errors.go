@@ -15,6 +15,7 @@ type condition string
 const (
 	internalError       condition = "amqp:internal-error"
 	notFound            condition = "amqp:not-found"
+	unauthorized        condition = "amqp:unauthorized-access"
 	decodeError         condition = "amqp:decode-error"
 	limitExceeded       condition = "amqp:resource-limit-exceeded"
 	invalidField        condition = "amqp:invalid-field"
@@ -40,6 +41,7 @@ var conditions = []struct {
 	{semantics.ErrUnavailable, internalError},
 	{codec.ErrFraming, framingError},
 	{codec.ErrMalformed, decodeError},
+	{semantics.ErrDenied, unauthorized},
 	{semantics.ErrNotFound, notFound},
 	{semantics.ErrInUse, resourceLocked},
 	{semantics.ErrLimit, limitExceeded},

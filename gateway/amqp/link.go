@@ -1,6 +1,8 @@
 package amqp
 
 import (
+	"fmt"
+
 	"cmp"
 
 	"jmsgate/gateway/amqp/codec"
@@ -12,10 +14,14 @@ import (
 // for as many producers and temporary destinations.
 const linksPerSubscription = 3
 
+const loggedRefusals = 16
+
 // link has a producer or a consumer, unless it was refused.
 type link struct {
-	channel  *channel
-	handle   uint32
+	channel *channel
+	handle  uint32
+	// address is as the client wrote it, for the log.
+	address  string
 	producer *producer
 	consumer *consumer
 	// temporary is the dynamic node that ends with the link, if any.
@@ -94,9 +100,16 @@ func (c *connection) makeDynamic(l *link, t *codec.Terminus) (err error) {
 
 // failLink detaches a link against the client's wish.
 func (c *connection) failLink(l *link, cause error) {
-	c.log().Debug("detached a link with an error", "cause", cause)
+	c.logRefusal("detached a link with an error", l.address, cause)
 	_ = c.closeLink(l) // the cause says more
 	c.replyDetach(l, true, cause)
+}
+
+// logRefusal tells of fewer and fewer, since the connection goes on and may bring any number.
+func (c *connection) logRefusal(what, address string, cause error) {
+	if c.refusals++; c.refusals <= loggedRefusals || c.refusals&(c.refusals-1) == 0 {
+		c.conn.Log().Warn(what, "destination", fmt.Sprintf("%.*s", semantics.MaxNameLength, address), "cause", cause, "count_on_connection", c.refusals)
+	}
 }
 
 func (c *connection) replyDetach(l *link, closed bool, err error) {

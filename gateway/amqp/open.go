@@ -100,10 +100,13 @@ func (c *connection) open() error {
 	if open.IdleTimeout > 0 {
 		c.heartBeat = max(time.Duration(open.IdleTimeout)*time.Millisecond/2, minHeartBeat)
 	}
+	if user := c.conn.Identity().User; user != "" {
+		c.sender.user = codec.NewBinary([]byte(user))
+	}
 	c.session, err = c.server.broker.Connect(semantics.Client{
-		ID: string(open.ContainerID), SharesID: !open.Desired.Has(soleConnection), Interrupt: c.conn.Interrupt,
+		Identity: c.conn.Identity(), ID: string(open.ContainerID), SharesID: !open.Desired.Has(soleConnection), Interrupt: c.conn.Interrupt,
 	})
-	if err != nil && !errors.Is(err, semantics.ErrUnavailable) {
+	if err != nil && !errors.Is(err, semantics.ErrUnavailable) && !errors.Is(err, semantics.ErrDenied) {
 		return fault{err, invalidField, codec.NewMap(codec.NewSymbol("invalid-field"), codec.NewSymbol("container-id"))}
 	}
 	return err

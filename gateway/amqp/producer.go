@@ -37,6 +37,7 @@ var coordinatorTarget = codec.NewComposite(codec.Coordinator,
 func (c *connection) attachProducer(l *link, attach *codec.Attach) (codec.Value, error) {
 	target, err := codec.ParseTerminus(attach.Target)
 	p := &producer{link: l, deliveryCount: attach.InitialDeliveryCount, settlesFirst: attach.ReceiverMode == codec.SettleSecond}
+	l.address = string(target.Address)
 	switch {
 	case err != nil:
 	case target.Kind == codec.Coordinator:

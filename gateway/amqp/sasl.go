@@ -2,6 +2,7 @@ package amqp
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"jmsgate/gateway/amqp/codec"
@@ -15,8 +16,13 @@ const (
 
 // logIn follows the client's SASL header (part 5, §5.3).
 func (c *connection) logIn() error {
-	c.writeNow(codec.AppendFrame([]byte(codec.SASLHeader), 0, codec.SASLMechanisms, codec.NewSymbols("PLAIN", "ANONYMOUS")))
-	login, password, err := c.readCredentials()
+	offered := []string{"PLAIN", "ANONYMOUS"}
+	// Clients prefer EXTERNAL, so one whose certificate is no user's must not be offered it.
+	if c.server.options.Gate.Certifies(c.conn.Attempt("", "")) {
+		offered = slices.Insert(offered, 0, "EXTERNAL")
+	}
+	c.writeNow(codec.AppendFrame([]byte(codec.SASLHeader), 0, codec.SASLMechanisms, codec.NewSymbols(offered...)))
+	login, password, err := c.readCredentials(offered)
 	if err == nil {
 		err = c.authenticate(login, password)
 	}
@@ -29,21 +35,19 @@ func (c *connection) logIn() error {
 }
 
 func (c *connection) authenticate(login, password string) error {
-	check := c.server.options.Authenticate
-	if check == nil {
-		return nil
-	}
-	return check(login, password)
+	return c.conn.LogIn(c.server.options.Gate, login, password)
 }
 
-func (c *connection) readCredentials() (login, password string, err error) {
+func (c *connection) readCredentials(offered []string) (login, password string, err error) {
 	init, err := c.awaitSASL(codec.SASLInit)
 	mechanism, response := string(init.Bytes()), init.Bytes()
 	switch {
 	case err != nil || mechanism == "ANONYMOUS":
 		return "", "", err
-	case mechanism != "PLAIN":
-		return "", "", fmt.Errorf("the SASL mechanism %.40q is not offered; use PLAIN or ANONYMOUS", mechanism)
+	case !slices.Contains(offered, mechanism):
+		return "", "", fmt.Errorf("the SASL mechanism %.40q is not offered; use %s", mechanism, strings.Join(offered, " or "))
+	case mechanism == "EXTERNAL": // RFC 4422: the response is whom to act as, or empty
+		return string(response), "", nil
 	case len(response) == 0:
 		c.writeNow(codec.AppendFrame(nil, 0, codec.SASLChallenge, codec.NewBinary(nil)))
 		fields, err := c.awaitSASL(codec.SASLResponse)

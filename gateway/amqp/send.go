@@ -3,6 +3,7 @@ package amqp
 import (
 	"cmp"
 
+	"jmsgate/gateway/amqp/codec"
 	"jmsgate/gateway/amqp/message"
 	"jmsgate/semantics"
 )
@@ -12,6 +13,8 @@ type sender struct {
 	parser message.Parser
 	draft  semantics.Draft
 	name   []byte
+	// user is nil on a gateway that has no users.
+	user codec.Value
 
 	// The last addresses, and what they were read as.
 	to, replyTo lastAddress
@@ -36,6 +39,9 @@ func (c *connection) send(p *producer, payload []byte, tx *transaction) (err err
 	defer d.Reset()
 	if err := s.parser.Parse(payload); err != nil {
 		return err
+	}
+	if s.user != nil {
+		s.parser.Sign(s.user)
 	}
 	targets := p.targets
 	if targets == nil {
@@ -67,19 +73,16 @@ func invalidUnlessMalformed(err error) error {
 	return invalidField.of(err)
 }
 
-func (c *connection) relayTargets(address []byte, stated semantics.Kind) ([]semantics.Destination, error) {
+func (c *connection) relayTargets(address []byte, stated semantics.Kind) (_ []semantics.Destination, err error) {
 	s := &c.sender
 	if len(address) == 0 {
 		return nil, notFound.errorf("a message on a link with no address needs the field to")
 	}
-	if !s.to.is(address, stated) {
-		targets, err := c.checkTargets(address, stated)
-		if err != nil {
-			return nil, err
-		}
-		s.to, s.targets = lastAddress{string(address), stated}, targets
+	if !s.to.is(address, stated) || s.targets == nil {
+		s.to = lastAddress{string(address), stated}
+		s.targets, err = c.checkTargets(address, stated)
 	}
-	return s.targets, nil
+	return s.targets, err
 }
 
 // replyText is the stored form of a reply address. One that names no single destination

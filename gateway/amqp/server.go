@@ -11,6 +11,7 @@ import (
 	"net"
 	"time"
 
+	"jmsgate/gateway/auth"
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/internal/inbound"
 	"jmsgate/semantics"
@@ -24,8 +25,8 @@ type Options struct {
 	Version string
 	// ContainerID names this gateway to its clients. The default is a random one.
 	ContainerID string
-	// Authenticate refuses a login with an error. An anonymous one is empty. Nil accepts all.
-	Authenticate func(login, password string) error
+	// Gate checks logins. Nil accepts all.
+	Gate *auth.Gate
 	// IdleTimeout is how long a client may be silent, by default 60 s. It is asked for a frame in half that time.
 	IdleTimeout time.Duration
 	Log         *slog.Logger

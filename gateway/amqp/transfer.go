@@ -1,6 +1,7 @@
 package amqp
 
 import (
+	"cmp"
 	"errors"
 
 	"jmsgate/gateway/amqp/codec"
@@ -134,9 +135,10 @@ func (c *connection) refuse(p *producer, in *incoming, cause error) {
 	}
 	switch {
 	case !in.settled:
+		c.logRefusal("rejected a message", cmp.Or(p.address, c.sender.to.text), cause)
 		c.reply(p.appendDisposition(nil, in.id, in.id, state))
 	case errors.Is(cause, semantics.ErrEnded) && p.targets == nil:
-		c.log().Warn("dropped a settled reply", "cause", cause)
+		c.conn.Log().Warn("dropped a settled reply", "cause", cause)
 	default: // the only way to tell a client that wants no answer
 		c.failLink(p.link, cause)
 	}

@@ -132,7 +132,7 @@ func (w *writer) flow(ch *channel, flow codec.Flow) {
 func (w *writer) finish(cause error) {
 	c := w.connection
 	defer c.conn.EndOutput()
-	c.logEnd(cause)
+	c.conn.LogEnd(cause)
 	// Proton reconnects when its socket ends, and hangs if close has said that the gateway is stopping.
 	if unsaid := errors.Is(cause, semantics.ErrShutdown) && !c.jms; !unsaid && !isLost(cause) {
 		w.out = codec.AppendFrame(nil, 0, codec.CloseFrame, c.encodeError(cause))

@@ -15,15 +15,18 @@ import (
 // ErrRefused is the one answer to every login that fails.
 var ErrRefused = errors.New("wrong login or password")
 
-// User has a Password, or else the bcrypt Hash of one.
+// User has a Password, or else the bcrypt Hash of one, or a Certificate beside or in place of them.
 type User struct {
 	Name, Password, Hash string
+	// Certificate is the subject, the common name or an alternative name of a client certificate.
+	Certificate string
 }
 
 // Users checks logins, from any goroutine.
 type Users struct {
-	accounts map[string]*account
-	stranger account
+	accounts      map[string]*account
+	byCertificate map[string]string
+	stranger      account
 	// key makes digests useless outside this process.
 	key []byte
 	// decoys has a hash for each bcrypt cost in use.
@@ -44,11 +47,12 @@ type account struct {
 // New returns the checker for some users.
 func New(users []User) (*Users, error) {
 	u := &Users{
-		accounts: map[string]*account{},
-		key:      []byte(rand.Text()),
-		decoys:   map[int]string{},
-		hashing:  make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
-		matches:  matchesHash,
+		accounts:      map[string]*account{},
+		byCertificate: map[string]string{},
+		key:           []byte(rand.Text()),
+		decoys:        map[int]string{},
+		hashing:       make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+		matches:       matchesHash,
 	}
 	u.stranger.digest.Store(u.digestOf(rand.Text()))
 	for _, user := range users {
@@ -57,33 +61,31 @@ func New(users []User) (*Users, error) {
 			return nil, fmt.Errorf("user %q: %w", user.Name, err)
 		}
 		u.accounts[user.Name] = a
+		if user.Certificate != "" {
+			u.byCertificate[user.Certificate] = user.Name
+		}
 	}
 	return u, nil
 }
 
 func (u *Users) newAccount(user User) (*account, error) {
 	a := &account{hash: user.Hash}
-	if user.Name == "" || (user.Password == "") == (user.Hash == "") {
-		return nil, errors.New("a user needs a name, and either a password or a hash")
-	}
-	if user.Hash == "" {
-		a.digest.Store(u.digestOf(user.Password))
-		return a, nil
-	}
-	var err error
-	if a.cost, err = costOf(user.Hash); err != nil {
-		return nil, err
-	}
-	u.decoys[a.cost] = user.Hash
 	a.digest.Store(u.stranger.digest.Load())
-	return a, nil
+	var err error
+	switch {
+	case user.Name == "", user.Password != "" && user.Hash != "", user == User{Name: user.Name}:
+		err = errors.New("a user needs a name, and a password, a hash or a certificate, but not the first two together")
+	case user.Password != "":
+		a.digest.Store(u.digestOf(user.Password))
+	case user.Hash != "":
+		a.cost, err = costOf(user.Hash)
+		u.decoys[a.cost] = user.Hash
+	}
+	return a, err
 }
 
 // Authenticate returns nil or ErrRefused.
 func (u *Users) Authenticate(login, password string) error {
-	if login == "" { // no user has this name, and health checks come this way
-		return ErrRefused
-	}
 	a := u.accounts[login]
 	if a == nil {
 		a = &u.stranger
@@ -118,4 +120,12 @@ func (u *Users) digestOf(password string) *[]byte {
 	mac := hmac.New(sha256.New, u.key)
 	mac.Write([]byte(password))
 	return new(mac.Sum(nil))
+}
+
+// forLog hides a login that is no user's, since it may be a password in the wrong field.
+func (u *Users) forLog(login string) string {
+	if u.accounts[login] == nil {
+		return "(unknown)"
+	}
+	return login
 }

@@ -17,10 +17,10 @@ var (
 )
 
 // readBridges follows the declarations and the rules, and adds to the former.
-func (c *Config) readBridges(v value) {
+func (c *Config) readBridges(v value, own []Listener) {
 	var whole []bridge.Spec
 	for _, item := range v.list() {
-		spec, ok := c.readBridge(item)
+		spec, ok := c.readBridge(item, own)
 		if c.Bridges = append(c.Bridges, spec); ok {
 			whole = append(whole, spec)
 		}
@@ -30,6 +30,9 @@ func (c *Config) readBridges(v value) {
 	}
 	for _, spec := range whole {
 		for _, d := range spec.Declarations(c.BrokerRules()) {
+			if d.Subscription != "" {
+				d.Owner = "bridge " + spec.Name
+			}
 			if !slices.Contains(c.Declared, d) {
 				c.Declared = append(c.Declared, d)
 			}
@@ -37,7 +40,7 @@ func (c *Config) readBridges(v value) {
 	}
 }
 
-func (c *Config) readBridge(v value) (spec bridge.Spec, ok bool) {
+func (c *Config) readBridge(v value, own []Listener) (spec bridge.Spec, ok bool) {
 	fields := v.mapping(bridgeKeys)
 	v.require(fields, "name", "audit")
 	v.require(fields, "from", "/queue/orders.done")
@@ -54,8 +57,8 @@ func (c *Config) readBridge(v value) (spec bridge.Spec, ok bool) {
 		}
 	})
 	var hasFrom, hasTo bool
-	fields.with("from", func(end value) { spec.From, hasFrom = readEnd(end) })
-	fields.with("to", func(end value) { spec.To, hasTo = readEnd(end) })
+	fields.with("from", func(end value) { spec.From, hasFrom = readEnd(end, own) })
+	fields.with("to", func(end value) { spec.To, hasTo = readEnd(end, own) })
 	if !hasFrom || !hasTo {
 		return spec, false
 	}
@@ -87,7 +90,7 @@ func parseBridgeName(text string) (string, error) {
 	return text, nil
 }
 
-func readEnd(v value) (end bridge.End, ok bool) {
+func readEnd(v value, own []Listener) (end bridge.End, ok bool) {
 	if !v.isMapping() {
 		end.Destination, ok = parse(v, parseLocalEnd)
 		return end, ok
@@ -100,6 +103,9 @@ func readEnd(v value) (end bridge.End, ok bool) {
 	set(fields, "subscription", &end.Subscription, parseSubscriptionName)
 	if !set(fields, "url", &end.Remote, bridge.ParseRemote) {
 		return end, false
+	}
+	if i := slices.IndexFunc(own, func(l Listener) bool { return end.Remote.LeadsTo(l.Address) }); i >= 0 {
+		fields["url"].fail("this is the gateway's own listener %s; write the destination alone, as in /queue/NAME", own[i])
 	}
 	fields.with("tls", func(files value) {
 		if end.Remote.TLS = readTLS(files); end.Remote.TLS != nil && !end.Remote.UsesTLS() {

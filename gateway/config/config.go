@@ -35,6 +35,8 @@ type Config struct {
 	Users []User
 	// AllowAnonymous lets a gateway without users listen beyond loopback.
 	AllowAnonymous bool
+	// Fleet is nil for a gateway that runs alone.
+	Fleet *Fleet
 }
 
 // Default is the config that an empty file gives.
@@ -101,10 +103,9 @@ func parseWith(file string, content []byte, read func(*Config, value)) (*Config,
 var topKeys = keys{
 	known: []string{
 		"listeners", "backends", "default_backend", "declare", "auto_create", "destinations",
-		"bridges", "users", "allow_anonymous", "limits",
+		"bridges", "users", "allow_anonymous", "limits", "fleet",
 	},
-	secret:  []string{"users"},
-	missing: []string{"fleet"},
+	secret: []string{"users"},
 }
 
 // read takes each key after those that it depends on, whatever the order in the file.
@@ -112,12 +113,18 @@ func (c *Config) read(root value) {
 	top := root.mapping(topKeys)
 	top.with("users", c.readUsers)
 	top.with("allow_anonymous", c.readAllowAnonymous)
-	top.with("listeners", func(v value) { c.readListeners(v, (*Listener).readSettings) })
+	// The default listeners are no bar to a bridge: --listen may move them, since the old broker has their ports.
+	var stated []Listener
+	top.with("listeners", func(v value) {
+		c.readListeners(v, (*Listener).readSettings)
+		stated = c.Listeners
+	})
 	top.with("backends", c.readBackends)
 	c.readDefaultBackend(top)
 	top.with("declare", c.readDeclarations)
 	set(top, "auto_create", &c.AutoCreate, parseBool)
 	top.with("destinations", c.readRules)
-	top.with("bridges", c.readBridges)
+	top.with("bridges", func(v value) { c.readBridges(v, stated) })
 	top.with("limits", c.readLimits)
+	top.with("fleet", c.readFleet)
 }

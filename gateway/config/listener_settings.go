@@ -14,11 +14,13 @@ import (
 
 var (
 	dialectKeys  = []string{"dialect", "server", "default_type", "queue_prefixes", "topic_prefixes", "implicit_replies"}
-	listenerKeys = keys{known: append([]string{"url", "tls", "origins"}, dialectKeys...)}
+	listenerKeys = keys{known: append([]string{"url", "tls", "origins", "hosts"}, dialectKeys...)}
 )
 
 func (l *Listener) readSettings(item value, fields mapping) {
-	if slices.ContainsFunc(dialectKeys, fields.has) {
+	if i := slices.IndexFunc(dialectKeys, fields.has); i >= 0 && l.IsHTTP() {
+		fields[dialectKeys[i]].fail("%s:// has no dialect; move it to a listener for STOMP or AMQP", l.Scheme)
+	} else if i >= 0 {
 		l.Dialect = readDialect(fields)
 	}
 	switch {
@@ -27,10 +29,13 @@ func (l *Listener) readSettings(item value, fields mapping) {
 	case l.IsSecure():
 		item.fail("%s:// needs a certificate; add tls: {cert: server.pem, key: server.key}", l.Scheme)
 	case fields.has("tls"):
-		fields["tls"].fail("%s:// is not encrypted; use stomp+tls://, wss:// or amqps://, or remove tls", l.Scheme)
+		fields["tls"].fail("%s:// is not encrypted; use %s, or remove tls", l.Scheme, secureSchemes)
 	}
 	if l.Origins = listOf(fields, "origins", parseOrigin); fields.has("origins") && !l.IsWebSocket() {
 		fields["origins"].fail("web pages connect only to ws:// and wss://; move it to such a listener")
+	}
+	if l.Hosts = listOf(fields, "hosts", parseHostName); fields.has("hosts") && !l.IsHTTP() {
+		fields["hosts"].fail("only http:// and https:// check the Host; move it to such a listener")
 	}
 }
 
@@ -92,4 +97,14 @@ func parseOrigin(text string) (string, error) {
 		}
 	}
 	return origin, nil
+}
+
+var hostNameForm = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
+
+func parseHostName(text string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(text))
+	if !hostNameForm.MatchString(name) {
+		return "", errors.New("expected a host name with no scheme or port, such as gate.example.com")
+	}
+	return name, nil
 }

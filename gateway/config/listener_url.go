@@ -17,13 +17,17 @@ const (
 	SecureWebSocket = "wss"
 	AMQP            = "amqp"
 	AMQPOverTLS     = "amqps"
+	HTTP            = "http"
+	HTTPS           = "https"
 )
 
-const useKnownScheme = "use stomp://, ws:// or amqp://, or with TLS stomp+tls://, wss:// or amqps://"
+const secureSchemes = "stomp+tls://, wss://, amqps:// or https://"
+
+const useKnownScheme = "use stomp://, ws://, amqp:// or http://, or with TLS " + secureSchemes
 
 var schemes = map[string]struct {
-	defaultPort          uint16
-	tls, webSocket, amqp bool
+	defaultPort                uint16
+	tls, webSocket, amqp, http bool
 }{
 	STOMP:           {defaultPort: 61613},
 	STOMPOverTLS:    {defaultPort: 61612, tls: true},
@@ -31,6 +35,8 @@ var schemes = map[string]struct {
 	SecureWebSocket: {defaultPort: 61615, webSocket: true, tls: true},
 	AMQP:            {defaultPort: 5673, amqp: true}, // 5672 and 5671 are left to RabbitMQ
 	AMQPOverTLS:     {defaultPort: 5674, amqp: true, tls: true},
+	HTTP:            {defaultPort: 8161, http: true},
+	HTTPS:           {defaultPort: 8162, http: true, tls: true},
 }
 
 var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
@@ -42,8 +48,6 @@ func parseListener(text string) (Listener, error) {
 	}
 	scheme, known := schemes[u.Scheme]
 	switch {
-	case u.Scheme == "http" || u.Scheme == "https":
-		return Listener{}, fmt.Errorf("%s:// is %s; %s", u.Scheme, notInThisRelease, useKnownScheme)
 	case !known:
 		return Listener{}, errors.New("unknown scheme; " + useKnownScheme)
 	case strings.Contains(text, "@"):

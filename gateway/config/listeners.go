@@ -21,6 +21,8 @@ type Listener struct {
 	TLS *tls.Config
 	// Origins are the web pages that may open a WebSocket.
 	Origins []string
+	// Hosts are further names, in lower case and with no port, by which an HTTP listener may be reached.
+	Hosts []string
 }
 
 func (l Listener) String() string { return l.Scheme + "://" + l.Address.String() }
@@ -33,6 +35,9 @@ func (l Listener) IsWebSocket() bool { return schemes[l.Scheme].webSocket }
 
 // IsAMQP says whether clients speak AMQP 1.0, and not STOMP.
 func (l Listener) IsAMQP() bool { return schemes[l.Scheme].amqp }
+
+// IsHTTP says whether the listener serves the console, the API and the metrics.
+func (l Listener) IsHTTP() bool { return schemes[l.Scheme].http }
 
 // FromThisMachine is where a client beside the gateway reaches the listener.
 func (l Listener) FromThisMachine() Listener {
@@ -47,7 +52,7 @@ func defaultListener(scheme string) Listener {
 }
 
 func defaultListeners() []Listener {
-	return []Listener{defaultListener(STOMP), defaultListener(WebSocket), defaultListener(AMQP)}
+	return []Listener{defaultListener(STOMP), defaultListener(WebSocket), defaultListener(AMQP), defaultListener(HTTP)}
 }
 
 // SetListeners replaces the listeners with those at some URLs. Each keeps the settings
@@ -61,7 +66,8 @@ func (c *Config) SetListenersWithTLS(settings *tls.Config, urls ...string) error
 	for _, text := range urls {
 		l, err := c.listenerBeside(listeners)(text)
 		if i := slices.IndexFunc(replaced, func(old Listener) bool { return old.Scheme == l.Scheme }); i >= 0 {
-			l.Dialect, l.TLS, l.Origins = replaced[i].Dialect, replaced[i].TLS, replaced[i].Origins
+			replaced[i].Address = l.Address
+			l = replaced[i]
 			replaced = slices.Delete(replaced, i, i+1)
 		}
 		if l.IsSecure() && settings != nil {
@@ -125,4 +131,17 @@ func (c *Config) Permits(l Listener) error {
 	}
 	return errors.New("this is beyond loopback, where anyone who reached the port could take messages; " +
 		"add users, or allow_anonymous: true for a test rig, or use 127.0.0.1")
+}
+
+// CheckListeners fails only for a config that was built by hand.
+func (c *Config) CheckListeners() error {
+	for _, l := range c.Listeners {
+		if err := c.Permits(l); err != nil {
+			return fmt.Errorf("cannot listen on %s: %w", l, err)
+		}
+		if l.IsSecure() && l.TLS == nil {
+			return fmt.Errorf("cannot listen on %s: it has no certificate", l)
+		}
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-const notInThisRelease = "not supported in this release"
-
 var plainKey = regexp.MustCompile(`^[\w-]{1,80}$`)
 
 // keys says what a mapping may hold.
@@ -19,11 +16,6 @@ type keys struct {
 	known []string
 	// secret are those of the known keys whose values are, or may hold, a password.
 	secret []string
-	// missing are kept for features that this release lacks. To run without one
-	// that the file asks for, a user's rights above all, would be worse than not to start.
-	missing []string
-	// whyMissing is what to say of them, if there is more to say than that.
-	whyMissing string
 }
 
 // entry is a key of a mapping, and its value.
@@ -120,9 +112,6 @@ func (k keys) pick(entries []entry) mapping {
 		case slices.Contains(k.known, e.name):
 			e.value.secret = slices.Contains(k.secret, e.name)
 			m[e.name] = e.value
-		case slices.Contains(k.missing, e.name):
-			e.value.line = e.key.line
-			e.value.fail("%s; remove it", cmp.Or(k.whyMissing, notInThisRelease))
 		case e.key.path != e.value.path:
 			e.key.fail("unknown key, not shown since it may be part of a password; put a space after each colon, and quotes around a value with a comma")
 		default:

@@ -41,6 +41,20 @@ func (c *Config) PlacementOf(d semantics.Destination) Placement {
 	return Placement{}
 }
 
+// Aliases are the destinations whose usual name in a broker is the native_name of another.
+func (c *Config) Aliases() (aliases []semantics.Alias) {
+	for _, rule := range c.Rules {
+		backend, usual := c.BackendOf(rule.Match), semantics.Destination{Kind: rule.Match.Kind, Name: rule.NativeName}
+		if backend.Type == Kafka { // its queues are topics too
+			usual.Kind = semantics.Topic
+		}
+		if rule.NativeName != "" && c.BackendOf(usual).Name == backend.Name && c.PlacementOf(usual).NativeName == "" {
+			aliases = append(aliases, semantics.Alias{Name: usual, Of: rule.Match})
+		}
+	}
+	return aliases
+}
+
 func (c *Config) readPlacement(rule *Rule, fields mapping) {
 	backend := c.BackendOf(rule.Match)
 	if rule.Backend != "" { // it may be hidden by an earlier rule, which is reported already

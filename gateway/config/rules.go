@@ -14,9 +14,8 @@ var ruleKeys = keys{
 	known: []string{
 		"match", "backend", "max_deliveries", "redelivery_delay", "redelivery_backoff",
 		"redelivery_max_delay", "dead_letter", "priority_window", "native_name", "start",
-		"max_backlog", "default_ttl", "subscription_expiry", "dead_letter_expired",
+		"max_backlog", "alert_backlog", "default_ttl", "subscription_expiry", "dead_letter_expired",
 	},
-	missing: []string{"alert_backlog"},
 }
 
 // Rule gives a policy and a backend to the destinations that match a pattern.
@@ -85,6 +84,7 @@ func readPolicy(fields mapping) semantics.Policy {
 	set(fields, "dead_letter", &p.DeadLetter, parseDeadLetter)
 	set(fields, "priority_window", &p.PriorityWindow, countUpTo(maxPriorityWindow))
 	set(fields, "max_backlog", &p.MaxBacklog, countUpTo(math.MaxInt32))
+	set(fields, "alert_backlog", &p.AlertBacklog, countUpTo(math.MaxInt32))
 	set(fields, "default_ttl", &p.DefaultTTL, parseDuration)
 	set(fields, "subscription_expiry", &p.SubscriptionExpiry, parseDuration)
 	set(fields, "dead_letter_expired", &p.DeadLetterExpired, parseBool)
@@ -106,16 +106,10 @@ func readPolicy(fields mapping) semantics.Policy {
 
 func parsePattern(text string) (semantics.Destination, error) {
 	d, err := semantics.ParseDestination(strings.TrimSpace(text))
-	if err != nil {
-		return d, err
+	if err == nil && d.HasFalseWildcard() {
+		err = errors.New("a wildcard is a whole word between dots: * for one word, as in orders.*, or > for the rest, as in orders.>")
 	}
-	// Taken as plain letters, as a client's would be, these would match nothing that was meant.
-	for word := range strings.SplitSeq(d.Name, ".") {
-		if word == "#" || len(word) > 1 && strings.ContainsAny(word, "*>") {
-			return d, errors.New("a wildcard is a whole word between dots: * for one word, as in orders.*, or > for the rest, as in orders.>")
-		}
-	}
-	return d, nil
+	return d, err
 }
 
 func parseDeadLetter(text string) (semantics.Destination, error) {

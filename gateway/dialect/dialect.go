@@ -27,6 +27,8 @@ type Dialect struct {
 	HasOptions bool
 	// ClampsPriority takes a priority above 9 for 9.
 	ClampsPriority bool
+	// ChecksClaimedUser refuses a user-id header that is not the login.
+	ChecksClaimedUser bool
 	// SharesNames lets connections share a client id and any durable name, and delete one that is not there.
 	SharesNames bool
 	// EchoesPrefix shows a subscriber the names of messages as it spelt its own.
@@ -80,7 +82,7 @@ func Named(name string) (Dialect, bool) {
 	case "rabbitmq":
 		d.Likeness, d.ReplyQueuePrefix, d.MillisPerTimestamp, d.Prefetch = "RabbitMQ", "/reply-queue/", 1000, Unlimited
 		d.ImplicitReplies, d.EscapesSlash, d.ConfirmsLostReplies, d.AlwaysSendsLength, d.DeletesUnlessTold = true, true, true, true, true
-		d.ClampsPriority, d.ReturnsHeader = true, "x-delivery-count"
+		d.ClampsPriority, d.ChecksClaimedUser, d.ReturnsHeader = true, true, "x-delivery-count"
 	default:
 		return Dialect{}, false
 	}

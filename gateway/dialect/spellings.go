@@ -1,6 +1,10 @@
 package dialect
 
-import "maps"
+import (
+	"maps"
+
+	"jmsgate/semantics"
+)
 
 // Role is what a header means, however a broker spells it.
 type Role uint8
@@ -40,6 +44,9 @@ const (
 	// Resent marks a message that a client has received and sends again, which is no duplicate.
 	Resent
 	MessageID
+	// User is set by the gateway, whatever a client says. ClaimedUser is RabbitMQ's, which the client sets.
+	User
+	ClaimedUser
 
 	SubscriptionID
 	AckMode
@@ -138,8 +145,8 @@ var OnSend = withQueueArguments(Spellings{
 	BridgedID:       {Role: MessageID},
 	BridgedDedupeID: {Role: DedupeID, precedence: 2, asProperty: true},
 
-	"dead-letter-reason": {Role: Resent, asProperty: true, PassedOn: true},
-	"deadLetterReason":   {Role: Resent, asProperty: true, PassedOn: true},
+	semantics.PropertyDeadLetterReason: {Role: Resent, asProperty: true, PassedOn: true},
+	"deadLetterReason":                 {Role: Resent, asProperty: true, PassedOn: true},
 
 	// Clients that send a received message again repeat the headers that a server sets.
 	"receipt":           {Role: Ignored},
@@ -148,9 +155,11 @@ var OnSend = withQueueArguments(Spellings{
 	"ack":               {Role: Ignored},
 	"redelivered":       {Role: Ignored},
 	"JMSXDeliveryCount": {Role: Resent},
-	"JMSXUserID":        {Role: Ignored},
 
-	"AMQ_SCHEDULER_ACTION": {Role: Unsupported, asProperty: true, instead: "delayed messages cannot be listed or cancelled"},
+	semantics.PropertyUserID: {Role: User},
+	"user-id":                {Role: ClaimedUser, PassedOn: true},
+
+	"AMQ_SCHEDULER_ACTION": {Role: Unsupported, asProperty: true, instead: "list and cancel delayed messages with jmsgate delayed"},
 	"_AMQ_LVQ_NAME":        {Role: Unsupported, asProperty: true, instead: "a queue keeps every message, not only the last of each name"},
 })
 

@@ -47,15 +47,12 @@ func (c *connection) connect(w *writer) error {
 			return err
 		}
 	}
-	if check := c.server.authenticate; check != nil {
-		login := string(f.Get("login"))
-		if err := check(login, string(f.Get("passcode"))); err != nil {
-			// A health check connects with no login, and should not fill the log.
-			c.quiet = login == ""
-			return err
-		}
+	if err := c.conn.LogIn(c.server.gate, string(f.Get("login")), string(f.Get("passcode"))); err != nil {
+		return err
 	}
-	c.session, err = c.server.broker.Connect(semantics.Client{ID: string(f.Get("client-id")), SharesID: c.dialect.SharesNames, Interrupt: c.conn.Interrupt})
+	c.session, err = c.server.broker.Connect(semantics.Client{
+		Identity: c.conn.Identity(), ID: string(f.Get("client-id")), SharesID: c.dialect.SharesNames, Interrupt: c.conn.Interrupt,
+	})
 	if err != nil {
 		return err
 	}

@@ -33,13 +33,11 @@ type connection struct {
 
 	subscriptions map[string]*subscription
 	transactions  map[string]*semantics.Transaction
-	// temporaries are those that the client has named, by its own names.
-	temporaries map[semantics.Destination]*temporary
-	sender      sender
-	// quiet keeps the end of the connection out of the log.
-	quiet bool
-	// receipt is that of the frame that ended the connection.
-	receipt []byte
+	temporaries   temporaries
+	sender        sender
+	// receipt and destination are those of the frame that ended the connection.
+	receipt     []byte
+	destination string
 }
 
 func newConnection(server *Server, conn *inbound.Conn, spoken *dialect.Dialect) *connection {
@@ -128,7 +126,7 @@ func (c *connection) handleBuffered() error {
 		}
 		receipt := f.Get("receipt")
 		if err := c.handle(f); err != nil {
-			c.receipt = bytes.Clone(receipt)
+			c.receipt, c.destination = bytes.Clone(receipt), fmt.Sprintf("%.*s", semantics.MaxNameLength, f.Get("destination"))
 			return err
 		}
 		if receipt != nil {
@@ -168,8 +166,9 @@ func (c *connection) fill(deadline time.Time) error {
 }
 
 func (c *connection) logEnd(err error) {
-	_, lost := errors.AsType[inbound.LostError](err)
-	if err != nil && !lost && !c.quiet && !c.conn.Misdirected() && !errors.Is(err, semantics.ErrShutdown) {
-		c.server.log.Warn("closed a connection with an error", "client", c.conn.Socket().RemoteAddr().String(), "cause", err)
+	if c.destination == "" {
+		c.conn.LogEnd(err)
+	} else {
+		c.conn.LogEnd(err, "destination", c.destination)
 	}
 }

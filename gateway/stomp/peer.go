@@ -34,6 +34,9 @@ func (p *Peer) ReadMessage(d *semantics.Draft, f *frame.Frame, now int64) error 
 	if h := hs[dialect.Transformation]; checkTransformation(h) != nil {
 		p.others, hs[dialect.Transformation] = append(p.others, (*frame.Header)(h.Pair)), dialect.Header{}
 	}
+	if h := hs[dialect.User]; h.Present() {
+		p.others = append(p.others, (*frame.Header)(h.Pair))
+	}
 	d.ReplyTo = hs[dialect.ReplyTo].Bytes()
 	return readContent(d, f, &hs, p.others, p.Dialect, now)
 }

@@ -130,6 +130,8 @@ func clashes(d *semantics.Draft, name []byte) bool {
 	switch spelling.Role {
 	case dialect.Ignored, dialect.Destination, dialect.ContentLength, dialect.Persistent, dialect.Priority, dialect.Timestamp, dialect.ExpiresAt:
 		return true
+	case dialect.User:
+		return string(name) != semantics.PropertyUserID
 	case dialect.Resent:
 		return !spelling.PassedOn
 	case dialect.CorrelationID:

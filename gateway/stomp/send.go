@@ -3,6 +3,7 @@ package stomp
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 
 	"jmsgate/gateway/dialect"
@@ -18,8 +19,6 @@ type sender struct {
 	to     []semantics.Destination
 	toText string
 	toKind semantics.Kind
-	// temporaries are those of the connection, oldest first.
-	temporaries []*temporary
 	// lostReplies counts the sends to temporary destinations that had ended.
 	lostReplies int
 }
@@ -54,7 +53,7 @@ func (c *connection) send(f *frame.Frame) (err error) {
 func (c *connection) logLostReply(cause error) {
 	count := &c.sender.lostReplies
 	if *count++; *count&(*count-1) == 0 {
-		c.server.log.Warn("dropped a message for a temporary destination", "cause", cause, "count_on_connection", *count)
+		c.conn.Log().Warn("dropped a message for a temporary destination", "destination", c.sender.to[0].String(), "cause", cause, "count_on_connection", *count)
 	}
 }
 
@@ -82,6 +81,11 @@ func (c *connection) aimIsStale() bool {
 func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers) (err error) {
 	if err := readContent(d, f, hs, c.sender.others, c.dialect, c.session.Now()); err != nil {
 		return err
+	}
+	if claimed := hs[dialect.ClaimedUser]; claimed.Present() && c.dialect.ChecksClaimedUser {
+		if user := c.session.Identity().User; user != "" && claimed.Text() != user {
+			return claimed.Bad(fmt.Sprintf("the login, %q", user))
+		}
 	}
 	if id := hs[dialect.MessageID].Bytes(); len(id) > 0 {
 		d.ID, d.AmbiguousID = id, f.Get(dialect.BridgedDedupeID) == nil

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 
+	"jmsgate/gateway/auth"
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/internal/inbound"
 	"jmsgate/semantics"
@@ -18,25 +19,24 @@ type Options struct {
 	Version string
 	// ID tells this gateway from any other. It begins the session header.
 	ID string
-	// Authenticate refuses a login with an error, which the client is told. Nil accepts all.
-	Authenticate func(login, password string) error
-	Log          *slog.Logger
+	// Gate checks logins. Nil accepts all.
+	Gate *auth.Gate
+	Log  *slog.Logger
 }
 
 // Server serves STOMP connections.
 type Server struct {
-	broker       *semantics.Broker
-	version, id  string
-	authenticate func(login, password string) error
-	log          *slog.Logger
-	clients      *inbound.Server
+	broker      *semantics.Broker
+	version, id string
+	gate        *auth.Gate
+	clients     *inbound.Server
 }
 
 // NewServer returns a server for the broker.
 func NewServer(broker *semantics.Broker, options Options) *Server {
 	log := cmp.Or(options.Log, slog.Default())
 	return &Server{
-		broker: broker, version: cmp.Or(options.Version, "dev"), id: options.ID, authenticate: options.Authenticate, log: log,
+		broker: broker, version: cmp.Or(options.Version, "dev"), id: options.ID, gate: options.Gate,
 		clients: inbound.NewServer(inbound.STOMP, broker.Limits().Memory, log),
 	}
 }

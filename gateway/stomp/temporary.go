@@ -14,14 +14,35 @@ type temporary struct {
 	subscribed bool
 }
 
+// temporaries are those of one connection.
+type temporaries struct {
+	// byName has each under its key and under its name.
+	byName      map[semantics.Destination]*temporary
+	oldestFirst []*temporary
+}
+
+func (ts *temporaries) add(t *temporary) {
+	if ts.byName == nil {
+		ts.byName = map[semantics.Destination]*temporary{}
+	}
+	ts.byName[t.key], ts.byName[t.name], ts.oldestFirst = t, t, append(ts.oldestFirst, t)
+}
+
+func (ts *temporaries) takeOldest() *temporary {
+	t := ts.oldestFirst[0]
+	ts.oldestFirst[0], ts.oldestFirst = nil, ts.oldestFirst[1:]
+	delete(ts.byName, t.key)
+	delete(ts.byName, t.name)
+	return t
+}
+
 func (c *connection) names() dialect.Reader {
 	return dialect.Reader{Dialect: c.dialect, Local: c.temporaryNamed, HasQueue: c.server.broker.HasQueue}
 }
 
-// temporaryNamed keeps each under the client's name for it, and under its real one.
 func (c *connection) temporaryNamed(own semantics.Destination) (semantics.Destination, error) {
 	key := semantics.Destination{Kind: own.Kind, Name: "/" + own.Name}
-	if t := c.temporaries[key]; t != nil {
+	if t := c.temporaries.byName[key]; t != nil {
 		return t.name, nil
 	}
 	c.retireTemporary()
@@ -29,30 +50,21 @@ func (c *connection) temporaryNamed(own semantics.Destination) (semantics.Destin
 	if err != nil {
 		return name, err
 	}
-	if c.temporaries == nil {
-		c.temporaries = map[semantics.Destination]*temporary{}
-	}
-	t := &temporary{key: key, name: name}
-	c.temporaries[key], c.temporaries[name] = t, t
-	c.sender.temporaries = append(c.sender.temporaries, t)
+	c.temporaries.add(&temporary{key: key, name: name})
 	return name, nil
 }
 
 // retireTemporary ends the oldest that no SUBSCRIBE has, once there are very many. STOMP has
 // no way to delete one, and programs that name one for each request must be able to go on.
 func (c *connection) retireTemporary() {
-	s := &c.sender
-	for tries := 0; tries < 4 && len(s.temporaries) >= c.server.broker.Limits().MaxSubscriptions/2+1; tries++ {
-		t := s.temporaries[0]
-		s.temporaries[0], s.temporaries = nil, s.temporaries[1:]
-		c.replaceImplicit(t.name)
-		if c.session.DeleteTemporary(t.name) != nil {
-			s.temporaries = append(s.temporaries, t)
-			continue
+	ts := &c.temporaries
+	for tries := 0; tries < 4 && len(ts.oldestFirst) >= c.server.broker.Limits().MaxSubscriptions/2+1; tries++ {
+		c.replaceImplicit(ts.oldestFirst[0].name)
+		if t := ts.takeOldest(); c.session.DeleteTemporary(t.name) != nil {
+			ts.add(t)
+		} else {
+			c.sender.toText = ""
 		}
-		delete(c.temporaries, t.key)
-		delete(c.temporaries, t.name)
-		s.toText = ""
 	}
 }
 
@@ -63,7 +75,7 @@ func (c *connection) replyTo(text []byte) ([]byte, error) {
 	if err != nil || own.Kind != semantics.TempQueue || !c.dialect.ImplicitReplies {
 		return stored, err
 	}
-	if t := c.temporaries[own]; !t.subscribed {
+	if t := c.temporaries.byName[own]; !t.subscribed {
 		spec := semantics.ConsumerSpec{Prefetch: 1}
 		sub := &subscription{id: string(text), destination: string(text)}
 		if sub.echo, err = c.names().Source(sub.destination, 0, &spec); err == nil {
@@ -76,7 +88,7 @@ func (c *connection) replyTo(text []byte) ([]byte, error) {
 
 // replaceImplicit makes way for a subscription to a destination.
 func (c *connection) replaceImplicit(from semantics.Destination) {
-	t := c.temporaries[from]
+	t := c.temporaries.byName[from]
 	if t == nil {
 		return
 	}

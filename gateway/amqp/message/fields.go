@@ -32,9 +32,9 @@ var propertyFields = [...]struct {
 	name  []byte
 	code  byte
 }{
-	{userID, []byte("JMSXUserID"), codec.Binary8},
+	{userID, []byte(semantics.PropertyUserID), codec.Binary8},
 	{contentEncoding, []byte("content-encoding"), codec.Symbol8},
-	{groupID, []byte("JMSXGroupID"), codec.String8},
+	{groupID, []byte(semantics.PropertyGroupID), codec.String8},
 	{groupSequence, []byte("JMSXGroupSeq"), codec.Uint},
 }
 

@@ -24,6 +24,7 @@ type Parser struct {
 	fields      [fieldCount]codec.Value
 	original    original
 	scheduling  []semantics.Property
+	signed      bool
 
 	scratch, exact, stored []byte
 }
@@ -38,12 +39,19 @@ func (p *Parser) Parse(payload []byte) error {
 	if fields.Left() > fieldCount {
 		return codec.Malformed("a message's properties section has %d fields", fields.Left())
 	}
-	p.original = original{fields: byte(fields.Left())}
+	p.original, p.signed = original{fields: byte(fields.Left())}, false
 	for i := range p.fields {
 		p.fields[i] = fields.Next()
 		fields.Fail(p.fields[i].Check())
 	}
 	return cmp.Or(fields.Err(), p.annotations.read(p.sections.get(codec.MessageAnnotations).value))
+}
+
+// Sign follows Parse. It makes the field user-id, where JMS clients look for JMSXUserID, that
+// of the login, and has an application property of that name left out.
+func (p *Parser) Sign(user codec.Value) {
+	p.fields[userID], p.signed = user, true
+	p.original.fields, p.original.flags = max(p.original.fields, userID+1), p.original.flags|hadProperties
 }
 
 // Reset lets go of the payload, and of room that only a large message needs.
@@ -167,6 +175,9 @@ func (p *Parser) readProperties(d *semantics.Draft) error {
 		name, ok := key.Text()
 		if !ok {
 			items.Fail(codec.Malformed("the name of an application property is not a string"))
+		}
+		if p.signed && string(name) == semantics.PropertyUserID {
+			continue
 		}
 		property := semantics.Property{Name: name, Value: propertyValue(value)}
 		if hasPrefix(name, schedulingPrefix) || string(name) == dialect.BridgedDedupeID {

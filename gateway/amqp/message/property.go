@@ -14,11 +14,11 @@ import (
 // javaName is the second name of a property that the gateway adds, since JMS hides one that is no Java identifier.
 func javaName(name []byte) string {
 	switch string(name) {
-	case "original-destination":
+	case semantics.PropertyOriginalDestination:
 		return "originalDestination"
-	case "original-subscription":
+	case semantics.PropertyOriginalSubscription:
 		return "originalSubscription"
-	case "dead-letter-reason":
+	case semantics.PropertyDeadLetterReason:
 		return "deadLetterReason"
 	}
 	return ""

@@ -1,6 +1,7 @@
 package inbound
 
 import (
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -28,7 +29,12 @@ type Conn struct {
 	raw, socket net.Conn
 	share       intakeShare
 	greeted     bool
-	misdirected bool
+	// misdirected and refused say that the log already has why the connection ends.
+	misdirected, refused bool
+	// secured is nil without TLS.
+	secured     *tls.ConnectionState
+	inWebSocket bool
+	identity    semantics.Identity
 
 	// mu keeps the reader from setting a deadline over an interruption.
 	mu          sync.Mutex

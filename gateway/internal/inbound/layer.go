@@ -48,7 +48,10 @@ func (c *Conn) shakeHands(layers []Layer) bool {
 			c.refuse(layer.Protocol, outer.greeting, err)
 			return false
 		}
-		c.socket = inner
+		c.socket, c.inWebSocket = inner, layer.Protocol == WebSocket
+		if secured, is := inner.(tlsConn); is {
+			c.secured = new(secured.ConnectionState())
+		}
 	}
 	return c.raw.SetWriteDeadline(time.Time{}) == nil
 }

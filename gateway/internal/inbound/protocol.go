@@ -55,9 +55,6 @@ func (c *Conn) checkGreeting(expected Protocol, first []byte) {
 	}
 }
 
-// Misdirected says that the client speaks another protocol, which has been logged.
-func (c *Conn) Misdirected() bool { return c.misdirected }
-
 func (c *Conn) warn(message string, details ...any) {
-	c.server.log.With("client", c.raw.RemoteAddr().String(), "listener", c.raw.LocalAddr().String()).Warn(message, details...)
+	c.Log().With("listener", c.raw.LocalAddr().String()).Warn(message, details...)
 }

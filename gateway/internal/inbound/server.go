@@ -3,11 +3,14 @@
 package inbound
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net"
 	"sync"
 	"time"
+
+	"jmsgate/semantics"
 )
 
 const (
@@ -22,9 +25,11 @@ type Server struct {
 	speaks Protocol
 	log    *slog.Logger
 	intake intake
+	// running ends with Shutdown.
+	running context.Context
+	stop    context.CancelCauseFunc
 
 	mu          sync.Mutex
-	stopped     bool
 	listeners   []net.Listener
 	connections map[*Conn]struct{}
 	serving     sync.WaitGroup
@@ -32,7 +37,9 @@ type Server struct {
 
 // NewServer takes the broker's memory limit, of which frames that are being read get a share.
 func NewServer(speaks Protocol, memory int64, log *slog.Logger) *Server {
+	running, stop := context.WithCancelCause(context.Background())
 	return &Server{
+		running: running, stop: stop,
 		speaks: speaks, log: log, connections: map[*Conn]struct{}{},
 		intake: intake{limit: int(memory / 8), moved: make(chan struct{})},
 	}
@@ -43,7 +50,7 @@ func NewServer(speaks Protocol, memory int64, log *slog.Logger) *Server {
 func (s *Server) Serve(listener net.Listener, serve func(*Conn)) error {
 	s.mu.Lock()
 	s.listeners = append(s.listeners, listener)
-	stopped := s.stopped
+	stopped := s.running.Err() != nil
 	s.mu.Unlock()
 	if stopped {
 		return listener.Close()
@@ -79,11 +86,12 @@ func (s *Server) ServeConn(socket net.Conn, serve func(*Conn), layers ...Layer) 
 func (s *Server) add(c *Conn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.stopped {
+	running := s.running.Err() == nil
+	if running {
 		s.connections[c] = struct{}{}
 		s.serving.Add(1)
 	}
-	return !s.stopped
+	return running
 }
 
 func (s *Server) remove(c *Conn) {
@@ -99,7 +107,7 @@ func (s *Server) remove(c *Conn) {
 // Shutdown closes the listeners, interrupts each connection, and returns once all have been served.
 func (s *Server) Shutdown() {
 	s.mu.Lock()
-	s.stopped = true
+	s.stop(semantics.ErrShutdown)
 	for _, listener := range s.listeners {
 		_ = listener.Close() // Serve ends either way
 	}
