@@ -79,6 +79,13 @@ func summaryOf(cfg *config.Config) table {
 	}
 	t.add("default_backend", "%s", cfg.DefaultBackend)
 	t.add("users", "%s", describeUsers(cfg))
+	for _, user := range cfg.Users {
+		t.add("user", "%s: send %v, receive %v, admin %v%s", user.Name, user.Rights.Send, user.Rights.Receive, user.Rights.Admin,
+			optional(", certificate %q", user.Certificate))
+	}
+	if f := cfg.Fleet; f != nil {
+		t.add("fleet", "listen %s, advertise %s%s", f.Listen, f.Advertise, when(f.TLS != nil, ", with TLS"))
+	}
 	t.add("auto_create", "%t", cfg.AutoCreate)
 	for _, d := range cfg.Declared {
 		t.add("declared", "%s%s%s", d.Destination, optional(", subscription %q", d.Subscription), optional(", selector %q", d.Selector))
@@ -88,7 +95,7 @@ func summaryOf(cfg *config.Config) table {
 		t.add("rule", "%s: %d deliveries, delay %s x%g up to %s, dead letters to %s, priority window %d%s",
 			rule.Match, p.MaxDeliveries, p.RedeliveryDelay, p.RedeliveryBackoff, p.RedeliveryMaxDelay,
 			rule.DeadLetterName(), p.PriorityWindow,
-			optional(", backlog up to %d", p.MaxBacklog)+optional(", time to live %s", p.DefaultTTL)+
+			optional(", backlog up to %d", p.MaxBacklog)+optional(", alert at %d", p.AlertBacklog)+optional(", time to live %s", p.DefaultTTL)+
 				optional(", subscriptions expire after %s", p.SubscriptionExpiry)+optional(", dead_letter_expired %t", p.DeadLetterExpired)+
 				optional(", backend %s", rule.Backend)+optional(", native name %s", rule.NativeName)+optional(", start %s", rule.Start.String()))
 	}
@@ -123,6 +130,7 @@ func describeRoute(cfg *config.Config, route config.Route, native gateway.Native
 	t.add("dead_letter", "%s", p.DeadLetterOf(route.Destination))
 	t.add("priority_window", "%d", p.PriorityWindow)
 	t.add("max_backlog", "%s", cmp.Or(optional("%d", p.MaxBacklog), "none"))
+	t.add("alert_backlog", "%s", cmp.Or(optional("%d", p.AlertBacklog), "none"))
 	t.add("default_ttl", "%s", cmp.Or(optional("%s", p.DefaultTTL), "none"))
 	t.add("subscription_expiry", "%s", cmp.Or(optional("%s", p.SubscriptionExpiry), "none"))
 	t.add("dead_letter_expired", "%t", p.DeadLetterExpired)
@@ -141,7 +149,7 @@ func describeListener(l config.Listener) string {
 	if l.TLS != nil && l.TLS.ClientCAs != nil {
 		text += ", clients need a certificate"
 	}
-	return text + optional(", pages from %s", strings.Join(l.Origins, " "))
+	return text + optional(", pages from %s", strings.Join(l.Origins, " ")) + optional(", hosts %s", strings.Join(l.Hosts, " "))
 }
 
 func describeBackend(b config.Backend) string {

@@ -36,8 +36,12 @@ type clientFlags struct {
 }
 
 func (f *clientFlags) addTo(cmd *cobra.Command) {
+	f.addWithURL(cmd, defaultURL, "the server's `URL`: stomp://, stomp+tls://, ws:// or wss://")
+}
+
+func (f *clientFlags) addWithURL(cmd *cobra.Command, url, usage string) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.url, "url", defaultURL, "the server's `URL`: stomp://, stomp+tls://, ws:// or wss://")
+	flags.StringVar(&f.url, "url", url, usage)
 	flags.StringVar(&f.user, "user", "", "log in as `NAME`")
 	flags.StringVar(&f.passwordFile, "password-file", "", "read the password from `FILE`")
 	flags.StringVar(&f.ca, "ca", "", "verify the server with the certificates in `FILE` (default the system's)")
@@ -50,7 +54,7 @@ func (f *clientFlags) addTo(cmd *cobra.Command) {
 func (f *clientFlags) options() (o client.Options, err error) {
 	scheme, _, _ := strings.Cut(strings.ToLower(f.url), ":")
 	if (f.ca != "" || f.cert != "") && !(config.Listener{Scheme: scheme}).IsSecure() {
-		return o, errors.New("--ca and --cert are for an encrypted connection; give a --url with stomp+tls:// or wss://")
+		return o, errors.New("--ca and --cert are for an encrypted connection; give a --url with stomp+tls://, wss:// or https://")
 	}
 	if o.TLS, err = config.ClientTLS(f.ca, f.cert, f.key); err != nil {
 		return o, err
@@ -96,7 +100,7 @@ func withServeHint(err error) error {
 		return fmt.Errorf("%w; give the authority's certificate with --ca", err)
 	}
 	if _, is := errors.AsType[tls.RecordHeaderError](err); is {
-		return fmt.Errorf("%w; that port has no TLS, so use stomp:// or ws://", err)
+		return fmt.Errorf("%w; that port has no TLS, so use stomp://, ws:// or http://", err)
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jmsgate/cmd/jmsgate/internal/screen"
 	"jmsgate/gateway/config"
 )
 
@@ -30,7 +31,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, problems) // each line begins with file:line, as editors expect
 	} else {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			fmt.Fprintln(os.Stderr, "jmsgate:", line)
+			fmt.Fprintln(os.Stderr, "jmsgate:", screen.Line(line))
 		}
 	}
 	os.Exit(1)
@@ -45,22 +46,27 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		Args:          refuseUnknownCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	root.SetVersionTemplate("jmsgate {{.Version}}\n")
-	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
-		newServeCommand(),
-		newCheckCommand(),
-		newProvisionCommand(),
-		newImportCommand(),
-		newSendCommand(),
-		newReceiveCommand(),
-		newBenchCommand(),
-		newHealthCommand(),
-		newPasswdCommand(),
-		newVersionCommand(),
-	)
+	root.SetFlagErrorFunc(flagError)
+	addGroup(root, "Set up and run:",
+		newServeCommand(), newCheckCommand(), newProvisionCommand(), newImportCommand(), newPasswdCommand(), newHealthCommand())
+	addGroup(root, "Be a client:", newSendCommand(), newReceiveCommand(), newBenchCommand())
+	addGroup(root, "Look:", newLsCommand(), newBrowseCommand(), newExplainCommand(),
+		withSubcommands(newDelayedCommand, newCancelCommand()),
+		withSubcommands(newSubscriptionsCommand, newUnsubscribeCommand()),
+		withSubcommands(newConnectionsCommand, newCloseCommand()),
+		withSubcommands(newBridgesCommand), withSubcommands(newFleetCommand))
+	addGroup(root, "Act:", newRedriveCommand(), newPurgeCommand(), newDeleteCommand(),
+		newPauseCommand(), newResumeCommand(), newExportCommand(), newRestoreCommand())
+	root.AddCommand(newVersionCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }

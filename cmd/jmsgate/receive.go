@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"jmsgate/cmd/jmsgate/internal/pipe"
+	"jmsgate/cmd/jmsgate/internal/screen"
 	"jmsgate/gateway/stomp/client"
 )
 
@@ -34,13 +36,14 @@ func newReceiveCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.addTo(cmd)
+	cmd.ValidArgsFunction = firstArgument(f.completion(destinationNames))
 	f.headers.addTo(cmd, "subscribe with the header `name:value`; may be repeated")
 	flags := cmd.Flags()
 	flags.StringVar(&f.selector, "selector", "", "take only messages that match this JMS `SELECTOR`")
 	flags.IntVar(&f.count, "count", 0, "stop after `N` messages; fewer are an error")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop when no message has come for this long, such as 5s")
 	flags.BoolVar(&f.json, "json", false, "print each message, with its headers, as a line of JSON")
-	flags.BoolVar(&f.raw, "raw", false, "add no newline after text")
+	flags.BoolVar(&f.raw, "raw", false, "add no newline after text, and escape nothing for a terminal")
 	return cmd
 }
 
@@ -62,7 +65,7 @@ func (f *receiveFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	request := pipe.Request{Destination: args[0], Headers: headers, Format: f.format(), Count: f.count, Timeout: f.timeout}
+	request := pipe.Request{Destination: args[0], Headers: headers, Format: f.format(cmd.OutOrStdout()), Count: f.count, Timeout: f.timeout}
 	return pipe.Receive(cmd.Context(), conn, request, cmd.OutOrStdout())
 }
 
@@ -87,12 +90,14 @@ func (f *receiveFlags) subscribeHeaders() ([]client.Header, error) {
 	return append(headers, client.Header{Name: "selector", Value: f.selector}), err
 }
 
-func (f *receiveFlags) format() pipe.Format {
+func (f *receiveFlags) format(out io.Writer) pipe.Format {
 	switch {
 	case f.json:
 		return pipe.JSON
 	case f.raw:
 		return pipe.Raw
+	case screen.IsTerminal(out):
+		return pipe.Escaped
 	}
 	return pipe.Plain
 }

@@ -44,6 +44,10 @@ func TestScripts(t *testing.T) {
 			"certificate": certificateCommand,
 			"seq":         seqCommand,
 			"literal":     literalCommand,
+			"consume":     consumeCommand,
+			"reject":      rejectCommand,
+			"field":       fieldCommand,
+			"json":        jsonCommand,
 		},
 	})
 }
@@ -69,10 +73,10 @@ type server struct {
 	env     []string
 }
 
-// serve [FLAG]... starts a gateway on a free port, and sets $URL once it is ready.
+// serve [FLAG]... starts a gateway on free ports. Once it is ready, $HTTP is its last HTTP listener and $URL its last other.
 func serveCommand(ts *testscript.TestScript, _ bool, args []string) {
 	s := ts.Value(serverKey{}).(*server)
-	process := exec.Command("jmsgate", append([]string{"serve", "--listen", "stomp://127.0.0.1:0"}, args...)...)
+	process := exec.Command("jmsgate", append([]string{"serve", "--listen", "stomp://127.0.0.1:0", "--listen", "http://127.0.0.1:0"}, args...)...)
 	process.Dir = ts.MkAbs(".")
 	process.Env = append(os.Environ(), s.env...)
 	stderr, err := process.StderrPipe()
@@ -88,7 +92,9 @@ func serveCommand(ts *testscript.TestScript, _ bool, args []string) {
 		line, err = log.ReadString('\n')
 		ts.Logf("%s", line)
 		ts.Check(err)
-		if _, url, found := strings.Cut(line, "msg=listening url="); found {
+		if _, url, found := strings.Cut(line, "msg=listening url="); found && isHTTP(url) {
+			ts.Setenv("HTTP", strings.TrimSpace(url))
+		} else if found {
 			ts.Setenv("URL", strings.TrimSpace(url))
 		}
 	}

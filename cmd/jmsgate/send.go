@@ -33,6 +33,7 @@ func newSendCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.addTo(cmd)
+	cmd.ValidArgsFunction = firstArgument(f.completion(destinationNames))
 	f.headers.addTo(cmd, "add the header `name:value`; may be repeated")
 	cmd.Flags().DurationVar(&f.delay, "delay", 0, "deliver no sooner than this, such as 90s or 30m")
 	cmd.Flags().BoolVar(&f.lines, "lines", false, "send each line as a message of its own")

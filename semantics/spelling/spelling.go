@@ -13,7 +13,7 @@ func Closest(word string, choices []string) (closest string, found bool) {
 		return "", false
 	}
 	word = strings.ToLower(word)
-	limit := min(max(2, len(word)/4), len(word)/2)
+	limit := min(max(2, len(word)/4), (len(word)+1)/3)
 	for _, choice := range choices {
 		if max(len(choice)-len(word), len(word)-len(choice)) > limit {
 			continue

@@ -2,9 +2,10 @@ package pipe
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
+	"strings"
 
+	"jmsgate/cmd/jmsgate/internal/screen"
 	"jmsgate/gateway/stomp/frame"
 )
 
@@ -17,10 +18,15 @@ func Raw(message *frame.Frame) []byte { return bytes.Clone(message.Body) }
 // Plain is the body, with a newline after text that lacks one.
 func Plain(message *frame.Frame) []byte {
 	const newline = "\n"
-	if !isText(message.Body) || bytes.HasSuffix(message.Body, []byte(newline)) {
+	if !screen.IsText(message.Body) || bytes.HasSuffix(message.Body, []byte(newline)) {
 		return Raw(message)
 	}
 	return slices.Concat(message.Body, []byte(newline))
+}
+
+// Escaped is Plain for a terminal, which a body must not control.
+func Escaped(message *frame.Frame) []byte {
+	return []byte(strings.TrimSuffix(screen.Lines(string(message.Body)), "\n") + "\n")
 }
 
 type jsonMessage struct {
@@ -39,14 +45,11 @@ func JSON(message *frame.Frame) []byte {
 	// These mean nothing outside the connection.
 	delete(m.Headers, "ack")
 	delete(m.Headers, "subscription")
-	if isText(message.Body) {
+	if screen.IsText(message.Body) {
 		m.Body = new(string(message.Body))
 	} else {
 		m.BodyBase64 = message.Body
 	}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(m) // strings and bytes always encode
-	return line.Bytes()
+	line, _ := screen.JSON(m) // strings and bytes always encode
+	return line
 }

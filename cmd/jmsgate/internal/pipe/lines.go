@@ -42,7 +42,7 @@ func SendLines(ctx context.Context, conn *client.Conn, to Target, input io.Reade
 }
 
 func queueLines(conn *client.Conn, to Target, input io.Reader) error {
-	lines := bufio.NewScanner(withoutBOM(flushingReader{input, conn}))
+	lines := bufio.NewScanner(WithoutBOM(flushingReader{input, conn}))
 	lines.Buffer(make([]byte, inputBufferSize), math.MaxInt32)
 	// After a failed read the scanner still yields the part of a line that it has.
 	for number := 1; lines.Scan() && lines.Err() == nil; number++ {
@@ -78,8 +78,8 @@ func (r flushingReader) Read(p []byte) (int, error) {
 	return r.input.Read(p)
 }
 
-// withoutBOM turns text that begins with a byte-order mark into plain UTF-8.
-func withoutBOM(input io.Reader) io.Reader {
+// WithoutBOM turns text that begins with a byte-order mark into plain UTF-8.
+func WithoutBOM(input io.Reader) io.Reader {
 	buffered := bufio.NewReaderSize(input, inputBufferSize)
 	first, err := buffered.Peek(1)
 	if err != nil {

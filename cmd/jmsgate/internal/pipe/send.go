@@ -3,15 +3,14 @@
 package pipe
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
 	"time"
-	"unicode/utf8"
 
+	"jmsgate/cmd/jmsgate/internal/screen"
 	"jmsgate/gateway/stomp/client"
 )
 
@@ -44,15 +43,13 @@ func (t Target) queue(conn *client.Conn, body []byte, receipt client.Header) {
 	headers := append(make([]client.Header, 0, 8), receipt)
 	headers = append(headers, t.Headers...)
 	// Without a content type, JMS clients would get text as a BytesMessage.
-	if isText(body) && !slices.ContainsFunc(t.Headers, isContentType) {
+	if screen.IsText(body) && !slices.ContainsFunc(t.Headers, isContentType) {
 		headers = append(headers, client.Header{Name: "content-type", Value: "text/plain;charset=utf-8"})
 	}
 	conn.Send(t.Destination, body, headers...)
 }
 
 func isContentType(h client.Header) bool { return h.Name == "content-type" }
-
-func isText(body []byte) bool { return utf8.Valid(body) && bytes.IndexByte(body, 0) < 0 }
 
 // disconnect waits for the server's receipt even if ctx has ended.
 func disconnect(ctx context.Context, conn *client.Conn) error {
