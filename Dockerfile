@@ -28,7 +28,7 @@ USER 65532:65532
 # serve, check and health all find bridge.yaml here.
 WORKDIR /etc/jmsgate
 VOLUME /data
-EXPOSE 61613 61614 5673
+EXPOSE 61613 61614 5673 8161
 HEALTHCHECK --interval=10s --timeout=6s --start-period=60s CMD ["jmsgate", "health"]
 ENTRYPOINT ["jmsgate"]
 CMD ["serve"]

@@ -1,6 +1,6 @@
 # A rig to test your own programs against; docs/docker.md describes it.
 #
-#   docker compose up --wait                       embedded, on stomp://127.0.0.1:61613
+#   docker compose up --wait                       embedded, on stomp://127.0.0.1:61613; console on http://127.0.0.1:8161
 #   docker compose --profile kafka up --wait       and on Kafka, on port 61701
 #   docker compose --profile rabbitmq up --wait    and on RabbitMQ, on port 61702
 #   docker compose --profile both up --wait        and on both at once, on port 61703
@@ -23,7 +23,7 @@ x-gateway: &gateway
 services:
   gateway:
     <<: *gateway
-    ports: ["127.0.0.1:61613:61613", "127.0.0.1:61614:61614", "127.0.0.1:5673:5673"]
+    ports: ["127.0.0.1:61613:61613", "127.0.0.1:61614:61614", "127.0.0.1:5673:5673", "127.0.0.1:8161:8161"]
     volumes:
       - ./docker/embedded.yaml:/etc/jmsgate/bridge.yaml:ro
       - embedded:/data
@@ -31,7 +31,7 @@ services:
   gateway-kafka:
     <<: *gateway
     profiles: [kafka]
-    ports: ["127.0.0.1:61701:61613", "127.0.0.1:61711:61614", "127.0.0.1:61721:5673"]
+    ports: ["127.0.0.1:61701:61613", "127.0.0.1:61711:61614", "127.0.0.1:61721:5673", "127.0.0.1:61731:8161"]
     volumes: ["./docker/kafka.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       kafka: {condition: service_healthy}
@@ -39,7 +39,7 @@ services:
   gateway-rabbitmq:
     <<: *gateway
     profiles: [rabbitmq]
-    ports: ["127.0.0.1:61702:61613", "127.0.0.1:61712:61614", "127.0.0.1:61722:5673"]
+    ports: ["127.0.0.1:61702:61613", "127.0.0.1:61712:61614", "127.0.0.1:61722:5673", "127.0.0.1:61732:8161"]
     volumes: ["./docker/rabbitmq.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       rabbitmq: {condition: service_healthy}
@@ -47,7 +47,7 @@ services:
   gateway-both:
     <<: *gateway
     profiles: [both]
-    ports: ["127.0.0.1:61703:61613", "127.0.0.1:61713:61614", "127.0.0.1:61723:5673"]
+    ports: ["127.0.0.1:61703:61613", "127.0.0.1:61713:61614", "127.0.0.1:61723:5673", "127.0.0.1:61733:8161"]
     volumes: ["./docker/both.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       kafka: {condition: service_healthy}
@@ -56,7 +56,7 @@ services:
   gateway-mixed:
     <<: *gateway
     profiles: [mixed]
-    command: [serve, --listen, "stomp://0.0.0.0:61613", --listen, "amqp://0.0.0.0:5673"]
+    command: [serve, --listen, "stomp://0.0.0.0:61613", --listen, "amqp://0.0.0.0:5673", --listen, "http://127.0.0.1:8161"]
     volumes: ["./examples/mixed/bridge.yaml:/etc/jmsgate/bridge.yaml:ro"]
     depends_on:
       kafka: {condition: service_healthy}
