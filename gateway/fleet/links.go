@@ -9,6 +9,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -154,4 +155,11 @@ func (l *Links) linkTo(member string) (*link, error) {
 		return p.link, nil
 	}
 	return nil, fmt.Errorf("%w: the gateway at %s is out of reach", semantics.ErrUnavailable, member)
+}
+
+// Known lists, in order, the other members, whether or not they are in reach.
+func (l *Links) Known() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Sorted(maps.Keys(l.peers))
 }
