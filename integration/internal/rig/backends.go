@@ -1,8 +1,11 @@
 package rig
 
 import (
+	"flag"
 	"fmt"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -62,6 +65,13 @@ var added []Backend
 
 // Add has Run use some more backends. It is for a TestMain.
 func Add(backends ...Backend) { added = append(added, backends...) }
+
+// RunAtOnce sets the default of -parallel, for a TestMain whose cases mostly wait for brokers.
+func RunAtOnce(cases int) {
+	if err := flag.Set("test.parallel", strconv.Itoa(max(cases, runtime.GOMAXPROCS(0)))); err != nil {
+		panic(err)
+	}
+}
 
 // Main is the TestMain of a package that uses brokers. It also looks for leaked goroutines.
 func Main(m *testing.M, known ...goleak.Option) { goleak.VerifyTestMain(withBrokers{m}, known...) }
