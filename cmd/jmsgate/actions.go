@@ -72,7 +72,10 @@ func (o *operator) askAndDelete(route api.Route, depth int64) error {
 	if err := o.confirm("This will delete %s with its %s. Go on?", o.backlog(), counted(depth, "message")); err != nil {
 		return err
 	}
-	return o.act(route, "deleted", o.backlog())
+	if err := o.client.Do(o.ctx(), route, o.query); err != nil {
+		return err
+	}
+	return o.result(map[string]any{"deleted": o.backlog(), "total": depth}, "deleted %s with its %s", o.backlog(), counted(depth, "message"))
 }
 
 func newCloseCommand() *cobra.Command {

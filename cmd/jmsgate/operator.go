@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -140,8 +141,10 @@ func (o *operator) confirm(format string, args ...any) error {
 		answer = strings.ToLower(strings.TrimSpace(line.Text()))
 		return nil
 	})
+	if err != nil || !screen.IsTerminal(os.Stdin) {
+		o.cmd.PrintErrln() // no Enter has ended the line
+	}
 	if err != nil {
-		o.cmd.PrintErrln()
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
 	if answer != "y" && answer != "yes" {

@@ -52,7 +52,7 @@ func (o *operator) readDestination(cmd *cobra.Command, args []string) error {
 
 // backlog is what takesBacklog was given.
 func (o *operator) backlog() string {
-	return cmp.Or(o.query.Destination, optional("the subscription %s", o.query.Subscription), "any destination")
+	return cmp.Or(o.query.Destination, optional("the subscription %s", o.query.Subscription), "all destinations")
 }
 
 func (o *operator) unknownID() error {
