@@ -12,10 +12,13 @@ import (
 	"sync"
 	"time"
 
+	"jmsgate/gateway/admin"
 	"jmsgate/gateway/amqp"
+	"jmsgate/gateway/auth"
 	"jmsgate/gateway/bridge"
 	"jmsgate/gateway/config"
 	"jmsgate/gateway/dialect"
+	"jmsgate/gateway/fleet"
 	"jmsgate/gateway/stomp"
 	"jmsgate/semantics"
 )
@@ -37,7 +40,11 @@ type Gateway struct {
 	listeners   []listener
 	backends    backends
 	broker      *semantics.Broker
+	links       *fleet.Links
+	gate        *auth.Gate
+	reloads     reloads
 	stomp, amqp frontEnd
+	admin       *admin.Server
 	bridges     *bridge.Set
 	log         *slog.Logger
 
@@ -50,7 +57,7 @@ type Gateway struct {
 // A nil log is silent.
 func Start(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 	log = cmp.Or(log, silent)
-	authenticate, err := authenticator(cfg)
+	users, err := usersOf(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -60,14 +67,18 @@ func Start(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{listeners: listeners, log: log, failed: make(chan error, len(listeners))}
+	g.gate, g.reloads.running = auth.NewGate(log), cfg
+	g.gate.SetUsers(users)
 	if err := g.startBroker(cfg); err != nil {
+		g.unlinkFleet()
 		closeListeners(listeners)
 		return nil, err
 	}
 	id := "jmsgate-" + rand.Text()
-	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, ID: id, Authenticate: authenticate, Log: log})
-	g.amqp = amqp.NewServer(g.broker, amqp.Options{Version: Version, ContainerID: id, Authenticate: authenticate, Log: log})
+	g.stomp = stomp.NewServer(g.broker, stomp.Options{Version: Version, ID: id, Gate: g.gate, Log: log})
+	g.amqp = amqp.NewServer(g.broker, amqp.Options{Version: Version, ContainerID: id, Gate: g.gate, Log: log})
 	g.bridges = bridge.Start(g.broker, id, cfg.Bridges, log)
+	g.startAdmin(cfg)
 	g.close = sync.OnceValue(func() error { return g.stop(drainTimeout) })
 	for _, l := range listeners {
 		g.serving.Go(func() { g.serve(l) })
@@ -83,12 +94,18 @@ func (g *Gateway) startBroker(cfg *config.Config) error {
 	if err := set.checkNativeNames(); err != nil {
 		return err
 	}
+	if err := g.linkFleet(cfg.Fleet); err != nil {
+		return err
+	}
 	if g.backends, err = set.open(); err != nil {
 		return err
 	}
 	warnOfForgottenStore(cfg, g.log)
 	options := brokerOptions(cfg)
 	options.Backends, options.Log = g.backends, g.log
+	if g.links != nil {
+		options.Fleet = g.links
+	}
 	if g.broker, err = semantics.Start(options); err != nil {
 		return errors.Join(err, g.backends.close())
 	}
@@ -102,16 +119,23 @@ func brokerOptions(cfg *config.Config) semantics.Options {
 		Rules:          cfg.BrokerRules(),
 		Declared:       cfg.Declared,
 		DeclaredOnly:   !cfg.AutoCreate,
+		Users:          cfg.BrokerUsers(),
+		Aliases:        cfg.Aliases(),
 		Limits:         cfg.Limits,
 	}
 }
 
 func (g *Gateway) serve(l listener) {
-	server := g.stomp
-	if l.bound.IsAMQP() {
-		server = g.amqp
+	var err error
+	switch spoken := cmp.Or(l.bound.Dialect, dialect.Default()); {
+	case l.bound.IsHTTP():
+		err = g.serveHTTP(l)
+	case l.bound.IsAMQP():
+		err = g.amqp.Serve(l.socket, spoken)
+	default:
+		err = g.stomp.Serve(l.socket, spoken)
 	}
-	if err := server.Serve(l.socket, cmp.Or(l.bound.Dialect, dialect.Default())); err != nil {
+	if err != nil {
 		g.failed <- fmt.Errorf("listener %s: %w", l.bound, err)
 	}
 }
@@ -139,11 +163,14 @@ func (g *Gateway) stop(patience time.Duration) error {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
+		g.reloads.end()
 		g.serving.Go(g.bridges.Close)
+		g.serving.Go(g.admin.Shutdown)
 		g.serving.Go(g.stomp.Shutdown)
 		g.serving.Go(g.amqp.Shutdown)
 		g.serving.Wait()
 		g.broker.Close()
+		g.unlinkFleet()
 	}()
 	select {
 	case <-drained:

@@ -13,19 +13,15 @@ import (
 )
 
 type listener struct {
-	socket net.Listener
-	bound  config.Listener
+	socket       net.Listener
+	bound        config.Listener
+	certificates *certificates
 }
 
 // listen binds all of the addresses, or none.
 func listen(cfg *config.Config) ([]listener, error) {
-	for _, want := range cfg.Listeners { // these fail only in a config that was built by hand
-		if err := cfg.Permits(want); err != nil {
-			return nil, fmt.Errorf("cannot listen on %s: %w", want, err)
-		}
-		if want.IsSecure() && want.TLS == nil {
-			return nil, fmt.Errorf("cannot listen on %s: it has no certificate", want)
-		}
+	if err := cfg.CheckListeners(); err != nil {
+		return nil, err
 	}
 	var listeners []listener
 	for _, want := range cfg.Listeners {
@@ -40,22 +36,30 @@ func listen(cfg *config.Config) ([]listener, error) {
 }
 
 func bind(want config.Listener) (listener, error) {
-	socket, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(want.Address))
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return listener{}, fmt.Errorf("cannot listen on %s: %w; stop the program that has the port, or choose another",
-			want, syscall.EADDRINUSE)
-	}
+	socket, err := listenTCP(want.Address, want.String())
 	if err != nil {
-		return listener{}, fmt.Errorf("cannot listen on %s: %w", want, err)
+		return listener{}, err
 	}
 	port := socket.Addr().(*net.TCPAddr).AddrPort().Port()
 	want.Address = netip.AddrPortFrom(want.Address.Addr(), port)
-	return listener{inbound.Layered{Listener: socket, Layers: layersOf(want)}, want}, nil
+	files := newCertificates(want.TLS)
+	return listener{inbound.Layered{Listener: socket, Layers: layersOf(want, files)}, want, files}, nil
 }
 
-func layersOf(l config.Listener) (layers []inbound.Layer) {
+func listenTCP(address netip.AddrPort, name string) (net.Listener, error) {
+	socket, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("cannot listen on %s: %w; stop the program that has the port, or choose another", name, syscall.EADDRINUSE)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", name, err)
+	}
+	return socket, nil
+}
+
+func layersOf(l config.Listener, files *certificates) (layers []inbound.Layer) {
 	if l.IsSecure() {
-		layers = append(layers, inbound.TLSLayer(l.TLS))
+		layers = append(layers, inbound.TLSLayer(files.config()))
 	}
 	if l.IsWebSocket() {
 		layers = append(layers, inbound.WebSocketLayer(websocket.Origins{Listed: l.Origins, Certified: l.IsSecure()}))

@@ -6,8 +6,7 @@ const (
 	ExportVersion = 1
 )
 
-// Record is a line of an export. The first has the header and the last has the end. A queue,
-// a subscription or a topic is followed by its messages.
+// Record is a line of an export. It has one field. The first has the header, and the last the end.
 type Record struct {
 	Header       *Header     `json:"header,omitempty"`
 	Queue        string      `json:"queue,omitempty"`
@@ -34,6 +33,10 @@ type End struct {
 
 // Stored is a message with what only the gateway reads.
 type Stored struct {
+	// Queue holds it, unless Subscription does or it is delayed.
+	Queue        string `json:"queue,omitempty"`
+	Subscription string `json:"subscription,omitempty"`
+	ClientID     string `json:"client_id,omitempty"`
 	Message
 	// Internal has such as the marks of a dead letter, a repeat, and the sections that came by AMQP.
 	Internal []byte `json:"internal,omitempty"`

@@ -75,6 +75,11 @@ type Message struct {
 	Truncated bool `json:"truncated,omitempty"`
 	// Deliveries counts the times that a consumer was given it.
 	Deliveries uint32 `json:"deliveries,omitempty"`
+	// Failures counts those that lead towards the dead-letter queue, and RetryAt is the time of the next.
+	Failures uint32 `json:"failures,omitempty"`
+	RetryAt  int64  `json:"retry_at,omitempty"`
+	// State is waiting, in-flight, resting, held-for-group, delayed or repeating.
+	State string `json:"state,omitempty"`
 }
 
 // Property is a typed value that an application attached.
@@ -92,6 +97,8 @@ type Messages struct {
 	// Next, as the parameter after, gives the next page. It is absent on the last. A page
 	// that is not the last may be short, or empty.
 	Next string `json:"next,omitempty"`
+	// Total counts the delayed messages of all pages, for a user who may see them all.
+	Total int64 `json:"total,omitempty"`
 }
 
 // Sent confirms a send.
@@ -101,6 +108,7 @@ type Sent struct {
 
 // Explanation says what a selector makes of the first waiting messages.
 type Explanation struct {
+	// Selector is the one that was given, or else that of the first consumer who has one.
 	Selector string `json:"selector"`
 	Examined int    `json:"examined"`
 	Matched  int    `json:"matched"`

@@ -86,6 +86,10 @@ func (r Route) ParseQuery(raw string) (q Query, err error) {
 		if len(given) > 1 {
 			return q, fmt.Errorf("the parameter %s is given more than once", name)
 		}
+		// As from a script's unset variable. It would stand for all.
+		if r.Method != get && (given[0] == "" && name != "client_id" || name == "limit" && strings.Trim(given[0], "0") == "") {
+			return q, fmt.Errorf("the parameter %s is %q; give it a value, or leave it out", name, given[0])
+		}
 		if want := setField(fields[name], given[0]); want != "" {
 			return q, fmt.Errorf("the parameter %s is %.40q, and must be %s", name, given[0], want)
 		}

@@ -109,7 +109,10 @@ type Consumer struct {
 	Selector     string `json:"selector,omitempty"`
 	Exclusive    bool   `json:"exclusive,omitempty"`
 	InFlight     int64  `json:"in_flight"`
-	Prefetch     int64  `json:"prefetch"`
+	// Prefetch is the most that it may hold now, or 0 for any number.
+	Prefetch int64 `json:"prefetch"`
+	// StandsBy says why it is given nothing now.
+	StandsBy string `json:"stands_by,omitempty"`
 }
 
 // Definition is what makes a named subscription.
@@ -125,6 +128,8 @@ type Definition struct {
 	Owner string `json:"owner,omitempty"`
 	// Queue, if set, is where it puts its messages, as for a virtual topic.
 	Queue string `json:"queue,omitempty"`
+	// Since, in an export, decides which delayed messages it gets.
+	Since int64 `json:"since,omitempty,string"`
 }
 
 // Subscription is a named subscription to a topic.
@@ -167,9 +172,8 @@ type Bridge struct {
 type Member struct {
 	Name string `json:"name"`
 	// Self marks the one that answers.
-	Self      bool   `json:"self"`
-	Reachable bool   `json:"reachable"`
-	Version   string `json:"version,omitempty"`
+	Self      bool `json:"self"`
+	Reachable bool `json:"reachable"`
 }
 
 // Error is the answer to a request that failed, with a status of 400 or more.
@@ -178,6 +182,8 @@ type Error struct {
 	Message string `json:"error"`
 	// Suggestion is the name that was probably meant.
 	Suggestion string `json:"suggestion,omitempty"`
+	// Position is that of the fault in a selector, in characters from 1.
+	Position int `json:"position,omitempty"`
 	// Status is that of HTTP.
 	Status int `json:"-"`
 }
@@ -188,7 +194,7 @@ func (e *Error) Error() string { return e.Message }
 // without such a line was cut off.
 type Progress struct {
 	// Destination is what is being worked on, and Count its messages so far. Each has a
-	// last line of its own, with Finished.
+	// last line of its own, with Finished. A restore has only totals.
 	Destination string `json:"destination,omitempty"`
 	Count       int64  `json:"count"`
 	Finished    bool   `json:"finished,omitempty"`
@@ -196,7 +202,12 @@ type Progress struct {
 	Total int64 `json:"total"`
 	// Skipped counts those that were left, such as the ones that consumers hold.
 	Skipped int64 `json:"skipped,omitempty"`
-	Done    bool  `json:"done,omitempty"`
+	// SkipReason is that of the first.
+	SkipReason string `json:"skip_reason,omitempty"`
+	// Scanned counts the messages of Destination that were looked at, of about Expected.
+	Scanned  int64 `json:"scanned,omitempty"`
+	Expected int64 `json:"expected,omitempty"`
+	Done     bool  `json:"done,omitempty"`
 	// Error ends the work. What Total counts stays done.
 	Error string `json:"error,omitempty"`
 }

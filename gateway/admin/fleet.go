@@ -1,0 +1,206 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"jmsgate/gateway/admin/api"
+	"jmsgate/semantics"
+)
+
+// viewTimeout is how long a list waits for a member's part.
+const viewTimeout = semantics.Silence
+
+// Fleet leads to the other gateways. Each serves ForMembers there.
+type Fleet interface {
+	Self() string
+	// Known lists the other members, and InReach those of them that answer.
+	Known() []string
+	InReach() []string
+	// RoundTripper takes a member as the host of a URL.
+	http.RoundTripper
+}
+
+// procedure is something that one gateway does for another, or for itself. The one that
+// has the user's request checks the rights. Its answers must suit encoding/gob.
+type procedure[A any] struct {
+	path string
+	here func(ctx context.Context, s *Server, q question, emit func(A) error) error
+}
+
+// frame is one answer of a procedure, or else its end.
+type frame[A any] struct {
+	Answer A
+	Last   bool
+	Fault  *api.Error
+}
+
+// atOwner runs it here, or at the member that owns what it is about.
+func (p procedure[A]) atOwner(c *call, q question, emit func(A) error) error {
+	err := p.here(c.ctx, c.Server, q, emit)
+	if owner, ok := errors.AsType[*semantics.Elsewhere](err); ok && owner.Member != "" && c.Fleet != nil {
+		return p.at(c.ctx, c.Server, owner.Member, q, emit)
+	}
+	return err
+}
+
+// ask is atOwner for a procedure with one answer at most.
+func (p procedure[A]) ask(c *call, q question) (answer A, err error) {
+	err = p.atOwner(c, q, func(a A) error { answer = a; return nil })
+	return answer, err
+}
+
+// part is one member's share of a view.
+type part[A any] struct {
+	member string
+	answer A
+	err    error
+}
+
+// everywhere gathers the one answer of each member, this one's first. A member that
+// fails becomes a warning, since the rest is most needed when one is down.
+func (p procedure[A]) everywhere(c *call, q question) (parts []part[A], err error) {
+	q.From = c.self()
+	parts = []part[A]{{member: c.self()}}
+	for _, member := range c.inReach() {
+		parts = append(parts, part[A]{member: member})
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, viewTimeout)
+	defer cancel()
+	var asking sync.WaitGroup
+	for i := range parts {
+		part := &parts[i]
+		asking.Go(func() {
+			part.err = p.at(ctx, c.Server, part.member, q, func(a A) error { part.answer = a; return nil })
+		})
+	}
+	asking.Wait()
+	for _, part := range parts[1:] {
+		if part.err != nil {
+			c.warn(part.err.Error())
+		}
+	}
+	return parts, parts[0].err
+}
+
+func (p procedure[A]) at(ctx context.Context, s *Server, member string, q question, emit func(A) error) error {
+	if member == s.self() {
+		return p.here(ctx, s, q, emit)
+	}
+	answers, err := post(ctx, s.Fleet, "http://"+member+p.path, q)
+	if err != nil {
+		return fmt.Errorf("the gateway at %s does not answer: %w", member, err)
+	}
+	defer answers.Close()
+	for frames := gob.NewDecoder(answers); ; {
+		var f frame[A]
+		switch err := frames.Decode(&f); {
+		case err != nil:
+			return fmt.Errorf("the gateway at %s stopped answering: %w", member, err)
+		case f.Fault != nil:
+			return f.Fault
+		case f.Last:
+			return nil
+		}
+		if err := emit(f.Answer); err != nil {
+			return err
+		}
+	}
+}
+
+func post(ctx context.Context, via http.RoundTripper, url string, q question) (io.ReadCloser, error) {
+	var body bytes.Buffer
+	if err := gob.NewEncoder(&body).Encode(q); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, &body)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := via.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if answer.StatusCode != http.StatusOK {
+		return nil, errors.Join(errors.New(answer.Status), answer.Body.Close())
+	}
+	return answer.Body, nil
+}
+
+func (p procedure[A]) mount(s *Server, mux *http.ServeMux) {
+	mux.HandleFunc("POST "+p.path, func(w http.ResponseWriter, r *http.Request) {
+		var q question
+		if err := gob.NewDecoder(http.MaxBytesReader(w, r.Body, 2*maxHeaderBytes)).Decode(&q); err != nil {
+			writeError(w, invalid("%v", err))
+			return
+		}
+		out := &response{ResponseWriter: w}
+		frames, flushed := gob.NewEncoder(out), time.Now()
+		last := frame[A]{Last: true}
+		if err := p.here(r.Context(), s, q, func(a A) error {
+			if err := frames.Encode(frame[A]{Answer: a}); err != nil || time.Since(flushed) < progressInterval {
+				return err
+			}
+			flushed = time.Now()
+			return out.control().Flush()
+		}); err != nil {
+			last.Fault = &api.Error{Status: statusOf(err), Message: err.Error()}
+		}
+		_ = frames.Encode(last) // the asker notices that it is missing
+	})
+}
+
+// ForMembers serves the other gateways of the fleet. It checks no right, so only they may reach it.
+func (s *Server) ForMembers() http.Handler {
+	mux := http.NewServeMux()
+	for _, p := range procedures {
+		p.mount(s, mux)
+	}
+	return s.untilShutdown(mux)
+}
+
+// self is empty without a fleet.
+func (s *Server) self() string {
+	if s.Fleet == nil {
+		return ""
+	}
+	return s.Fleet.Self()
+}
+
+// inReach warns of the members that it leaves out.
+func (c *call) inReach() (members []string) {
+	for _, m := range c.members()[1:] {
+		if m.Reachable {
+			members = append(members, m.Name)
+		} else {
+			c.warn(fmt.Sprintf("the gateway at %s is out of reach", m.Name))
+		}
+	}
+	return members
+}
+
+// members begins with this gateway.
+func (s *Server) members() []api.Member {
+	members := []api.Member{{Name: s.self(), Self: true, Reachable: true}}
+	if s.Fleet != nil {
+		inReach := s.Fleet.InReach()
+		for _, name := range s.Fleet.Known() {
+			members = append(members, api.Member{Name: name, Reachable: slices.Contains(inReach, name)})
+		}
+	}
+	return members
+}
+
+func (c *call) warn(text string) {
+	if !slices.Contains(c.warnings, text) {
+		c.warnings = append(c.warnings, text)
+	}
+}
