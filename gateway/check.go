@@ -102,5 +102,15 @@ func (s adapterSet) needsOf(backend string) semantics.Needs {
 	for name, a := range s.byName {
 		kinds[name] = a.kind()
 	}
-	return semantics.NeedsOf(brokerOptions(s.cfg), backend, kinds)
+	needs := semantics.NeedsOf(brokerOptions(s.cfg), backend, kinds)
+	if s.cfg.Fleet != nil {
+		var jobs []string
+		for _, spec := range s.cfg.Bridges {
+			if backend == s.cfg.DefaultBackend {
+				jobs = append(jobs, spec.Job())
+			}
+		}
+		needs.AddFleet(jobs)
+	}
+	return needs
 }

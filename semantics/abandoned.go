@@ -5,10 +5,16 @@ import (
 	"time"
 )
 
+// transientExpiry ends a fleet's non-durable subscription whose consumers were lost with a gateway.
+const transientExpiry = 30 * time.Second
+
 // expiryOf is how long a subscription may have no consumer; 0 is for ever.
 func (r *subscriptions) expiryOf(sub *subscription) time.Duration {
-	if !sub.key.durable || sub.declared || sub.key.bound {
+	if sub.stored == nil || sub.declared || sub.key.bound {
 		return 0
+	}
+	if !sub.key.durable {
+		return transientExpiry
 	}
 	return r.broker.settings.policyFor(sub.topic).SubscriptionExpiry
 }
@@ -40,6 +46,15 @@ func (r *subscriptions) noteIdle(sub *subscription) {
 	r.lookAgainAt(sub, sub.idleSince+expiry.Milliseconds())
 }
 
+// resumeIdle is noteIdle where another member of a fleet may have consumers.
+func (r *subscriptions) resumeIdle(sub *subscription) {
+	if r.broker.fleet == nil {
+		r.noteIdle(sub)
+	} else if expiry := r.expiryOf(sub); expiry > 0 {
+		r.lookAgainAt(sub, nowMillis()+min(expiry, reviewPause).Milliseconds())
+	}
+}
+
 func (r *subscriptions) lookAgainAt(sub *subscription, at int64) {
 	if sub.expiry != nil {
 		sub.expiry.Stop()
@@ -48,8 +63,19 @@ func (r *subscriptions) lookAgainAt(sub *subscription, at int64) {
 }
 
 func (r *subscriptions) deleteIfAbandoned(sub *subscription) {
+	stake, err := r.broker.fleet.reserve(sub.stored.target)
+	defer stake.release()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.broker.fleet != nil && r.named[sub.key] == sub {
+		if err != nil || sub.consumers > 0 || r.discover(sub.key, sub.home) != nil {
+			r.resumeIdle(sub)
+			return
+		}
+		if sub.idleSince == 0 && r.named[sub.key] == sub {
+			r.noteIdle(sub)
+		}
+	}
 	if r.named[sub.key] != sub || sub.consumers > 0 || sub.idleSince == 0 {
 		return
 	}
@@ -58,7 +84,6 @@ func (r *subscriptions) deleteIfAbandoned(sub *subscription) {
 		return
 	}
 	due := func() bool { return sub.idleSince+expiry.Milliseconds() <= nowMillis() }
-	var err error
 	if due() && sub.stored.backend.traits.Shared {
 		err = sub.readIdleSince() // another gateway may have had a consumer since
 	}
@@ -70,6 +95,8 @@ func (r *subscriptions) deleteIfAbandoned(sub *subscription) {
 		err = r.deleteDurable(sub)
 	}
 	switch log := r.broker.log.With("subscription", sub.key.name, "client", sub.key.clientID); {
+	case err == nil && !sub.key.durable:
+		return
 	case err == nil:
 		log.Warn("deleted a durable subscription and its backlog, as it had no consumer for subscription_expiry", "after", expiry)
 		return

@@ -28,11 +28,13 @@ func (b *Broker) AccessOf(user string) Access {
 
 var noRights = new(Rights)
 
-func (s *Session) access() Access {
-	if s.identity == nil {
-		return Access{broker: s.broker, settings: s.broker.settings.Load()}
+func (s *Session) access() Access { return s.broker.accessFor(s.identity) }
+
+func (b *Broker) accessFor(who *Identity) Access {
+	if who == nil {
+		return Access{broker: b, settings: b.settings.Load()}
 	}
-	return s.broker.AccessOf(s.identity.User)
+	return b.AccessOf(who.User)
 }
 
 // IsAdmin reports whether the user may administer every destination, and so the gateway itself.

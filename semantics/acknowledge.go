@@ -1,7 +1,5 @@
 package semantics
 
-import "cmp"
-
 // Outcome is a client's answer to a delivery.
 type Outcome uint8
 
@@ -22,18 +20,12 @@ const (
 // Answer gives the outcome of a delivery, as part of tx if that is not nil. The
 // consumer's credit returns at the next Flush, so a client that answers and leaves in
 // one write is sent nothing more. A tag that is not outstanding is ignored.
-func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) (err error) {
-	if c.queue != nil {
-		return s.answer(c, tag, outcome, tx)
-	}
-	for _, d := range c.bundle.takeCovered(tag) {
-		err = cmp.Or(s.answer(d.part, d.tag, outcome, tx), err)
-	}
-	s.touch(c)
-	return err
+func (s *Session) Answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) error {
+	return c.supply.answer(tag, outcome, tx)
 }
 
-func (s *Session) answer(c *Consumer, tag uint64, outcome Outcome, tx *Transaction) error {
+func (l local) answer(tag uint64, outcome Outcome, tx *Transaction) error {
+	c, s := l.Consumer, l.session
 	q := c.queue
 	var dead []*deadLetter
 	q.mu.Lock()

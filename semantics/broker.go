@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -46,6 +48,7 @@ type Broker struct {
 	queues   map[Destination]*storedQueue
 	// listed are the queues that shared backends had at the start.
 	listed map[Destination]bool
+	fleet  *fleet
 }
 
 // Start recovers what the backends hold, and makes what is declared.
@@ -69,6 +72,13 @@ func Start(options Options) (*Broker, error) {
 			return nil, errorOf(ErrInvalid, "there is no backend %q", name)
 		}
 	}
+	var err error
+	if b.fleet, err = newFleet(b, options.Fleet); err != nil {
+		return nil, err
+	}
+	if b.fleet != nil {
+		b.duplicates = duplicates{fleet: b.fleet, known: map[digest]*idClaim{}}
+	}
 	if err := b.recover(options.Declared); err != nil {
 		b.Close()
 		return nil, err
@@ -78,6 +88,9 @@ func Start(options Options) (*Broker, error) {
 
 func (b *Broker) recover(declarations []Declaration) error {
 	if err := b.onEachBackend(b.prepare); err != nil {
+		return err
+	}
+	if err := b.fleet.join(); err != nil {
 		return err
 	}
 	if err := b.subscriptions.start(declarations); err != nil {
@@ -97,6 +110,7 @@ func (b *Broker) recover(declarations []Declaration) error {
 	for _, on := range b.backends {
 		on.scheduler.start()
 	}
+	b.fleet.begin()
 	b.errands.run(janitor{b, b.stop}.run)
 	b.errands.run(b.keepWatch)
 	return nil
@@ -117,21 +131,27 @@ func (b *Broker) prepare(on *backend) error {
 		on.scheduler, err = newScheduler(b, on)
 		return err
 	})
-	if needsJournal(on.traits.Atomic, len(b.backends)) {
-		all.Go(func() (err error) {
-			on.journal, err = newJournal(b, on)
-			return err
-		})
-	}
-	all.Go(func() error { return b.findQueues(on) })
+	all.Go(func() error {
+		names, err := on.List()
+		if err != nil {
+			return fmt.Errorf("cannot list the queues on backend %s: %w", on.name, err)
+		}
+		if needsJournal(on.traits.Atomic, len(b.backends)) {
+			slots := journalSlots
+			// A fleet that has shrunk to one gateway may have left entries in its slots.
+			if b.fleet != nil || slices.Contains(names, journalName(fleetJournalSlots-1)) {
+				slots = fleetJournalSlots
+			}
+			if on.journal, err = newJournal(b, on, slots); err != nil {
+				return err
+			}
+		}
+		return b.findQueues(on, names)
+	})
 	return all.Wait()
 }
 
-func (b *Broker) findQueues(on *backend) error {
-	names, err := on.List()
-	if err != nil {
-		return fmt.Errorf("cannot list the queues on backend %s: %w", on.name, err)
-	}
+func (b *Broker) findQueues(on *backend, names []Destination) (err error) {
 	for _, name := range names {
 		switch {
 		case name.Kind != Queue:
@@ -184,8 +204,12 @@ func (b *Broker) UndeclaredSubscriptions() (names []string) {
 // Close stops the broker. Its sessions must have been closed. While a backend is out
 // of reach it waits, until that backend is closed.
 func (b *Broker) Close() {
+	b.fleet.leave()
 	close(b.stop)
 	b.errands.close()
+	b.subscriptions.mu.Lock()
+	named := slices.Collect(maps.Values(b.subscriptions.named))
+	b.subscriptions.mu.Unlock()
 	var closing sync.WaitGroup
 	for _, on := range b.backends {
 		if on.scheduler != nil && on.scheduler.worker != nil {
@@ -196,11 +220,16 @@ func (b *Broker) Close() {
 		}
 	}
 	closing.Wait()
+	b.mu.RLock()
 	for _, q := range b.queues {
 		closing.Go(func() { q.close(ErrShutdown) })
 	}
-	for _, sub := range b.subscriptions.named {
+	b.mu.RUnlock()
+	for _, sub := range named {
 		closing.Go(func() { sub.stop(ErrShutdown) })
 	}
 	closing.Wait()
+	if b.fleet != nil {
+		b.fleet.hosting.close()
+	}
 }

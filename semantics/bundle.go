@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -60,10 +61,30 @@ func (b *bundle) add(part *Consumer) {
 	}
 	b.mu.Unlock()
 	if closed {
-		part.close(parting{})
+		part.abandon()
 	} else if started {
-		part.start()
+		part.supply.start()
 	}
+}
+
+func (b *bundle) start() {
+	for _, part := range b.change(func() { b.started = true }) {
+		part.supply.start()
+	}
+}
+
+func (b *bundle) release() {
+	for _, part := range b.change(func() {}) {
+		part.supply.release()
+	}
+}
+
+func (b *bundle) answer(tag uint64, outcome Outcome, tx *Transaction) (err error) {
+	for _, d := range b.takeCovered(tag) {
+		err = cmp.Or(d.part.supply.answer(d.tag, outcome, tx), err)
+	}
+	b.whole.session.touch(b.whole)
+	return err
 }
 
 // change calls do under the lock, and returns the parts at that moment.
@@ -74,8 +95,13 @@ func (b *bundle) change(do func()) []*Consumer {
 	return slices.Clip(b.parts)
 }
 
-// serve is called under the lock of the part's queue.
-func (b *bundle) serve(part *Consumer, now int64) bool {
+// dealer is a part's queue or proxy.
+type dealer interface {
+	takeFor(c *Consumer, now int64) *entry
+}
+
+// serve is called under the dealer's lock.
+func (b *bundle) serve(part *Consumer, from dealer, now int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.lastTag >= b.limit {
@@ -84,7 +110,7 @@ func (b *bundle) serve(part *Consumer, now int64) bool {
 		}
 		return false
 	}
-	e := part.queue.takeFor(part, now)
+	e := from.takeFor(part, now)
 	if e == nil {
 		return false
 	}
@@ -109,7 +135,7 @@ func (b *bundle) refresh() {
 		part := b.starved[0]
 		part.starved, b.starved = false, b.starved[1:]
 		b.mu.Unlock()
-		part.refresh()
+		part.supply.refresh()
 		b.mu.Lock()
 	}
 }
@@ -194,9 +220,7 @@ func (b *bundle) drain(grant uint64) {
 		b.endDrainIfDone()
 	})
 	for _, part := range parts {
-		part.queue.mu.Lock()
-		part.queue.startDrain(part)
-		part.queue.mu.Unlock()
+		part.supply.drain(0) // a part has no grants of its own
 	}
 }
 

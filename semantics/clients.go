@@ -2,7 +2,10 @@ package semantics
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
+	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 )
@@ -36,28 +39,75 @@ func (c *clients) hold(s *Session) error {
 	}
 	for start := time.Now(); ; {
 		holder := c.tryHold(s)
-		if holder == nil {
+		busy, freed, wait := false, chan struct{}(nil), clientIDWait
+		if holder != nil {
+			freed = holder.closed
+		} else if use := s.broker.fleet.useOfID(s); use == idFree {
 			return nil
+		} else {
+			// Of two that ask at once both step back, and for different times.
+			c.letGo(s)
+			busy, wait = use == idBusy, rand.N(ownerPause)
 		}
-		select {
-		case <-holder.closed:
-		case <-time.After(clientIDWait):
-			if !holder.busy.Load() || time.Since(start) > busyHolderWait {
-				return errorOf(ErrInUse, "client id %q is in use by another connection", s.clientID)
-			}
+		if !pause(freed, wait) {
+			continue
+		}
+		busy = busy || holder != nil && holder.busy.Load()
+		if waited := time.Since(start); waited > busyHolderWait || waited >= clientIDWait && !busy {
+			return errorOf(ErrInUse, "client id %q is in use by another connection", s.clientID)
 		}
 	}
+}
+
+// How a member uses a client id.
+const (
+	idFree = iota
+	idHeld
+	idBusy
+)
+
+func (f *fleet) useOfID(s *Session) int {
+	if f == nil {
+		return idFree
+	}
+	return slices.Max(append(askEach[int](f.running, f, f.InReach(), holdsClientID{s.Identity().User, s.clientID, s.sharesID}), idFree))
+}
+
+type holdsClientID struct {
+	User, ClientID string
+	Shares         bool
+}
+
+func (h holdsClientID) answer(_ context.Context, f *fleet) (any, error) {
+	c := &f.broker.clients
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch holder := c.inTheWay(heldID{h.User, h.ClientID}, h.Shares); {
+	case holder == nil:
+		return idFree, nil
+	case holder.busy.Load():
+		return idBusy, nil
+	default:
+		return idHeld, nil
+	}
+}
+
+func (c *clients) inTheWay(id heldID, shares bool) *Session {
+	for holder := range c.holders[id] {
+		if !shares || !holder.sharesID {
+			return holder
+		}
+		break
+	}
+	return nil
 }
 
 // tryHold returns a session that is in the way, if any.
 func (c *clients) tryHold(s *Session) *Session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for holder := range c.holders[s.heldID()] {
-		if !s.sharesID || !holder.sharesID {
-			return holder
-		}
-		break
+	if holder := c.inTheWay(s.heldID(), s.sharesID); holder != nil {
+		return holder
 	}
 	if c.holders == nil {
 		c.holders = map[heldID]map[*Session]struct{}{}
@@ -69,13 +119,17 @@ func (c *clients) tryHold(s *Session) *Session {
 	return nil
 }
 
-func (c *clients) release(s *Session) {
-	c.roster.remove(s)
+func (c *clients) letGo(s *Session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if delete(c.holders[s.heldID()], s); len(c.holders[s.heldID()]) == 0 {
 		delete(c.holders, s.heldID())
 	}
+}
+
+func (c *clients) release(s *Session) {
+	c.roster.remove(s)
+	c.letGo(s)
 	close(s.closed)
 }
 

@@ -39,6 +39,23 @@ type terms struct {
 	ownIDs []byte
 }
 
+// supply is what a consumer takes from: a queue on this gateway, a proxy for one on another, or a bundle of those.
+type supply interface {
+	start()
+	// refresh returns the credit of what has been answered.
+	refresh()
+	// setCredit and drain have the number of the Grant.
+	setCredit(throughTag, grant uint64)
+	drain(grant uint64)
+	find(messageID []byte) (tag uint64, found bool)
+	answer(tag uint64, outcome Outcome, tx *Transaction) error
+	// release ends a closed consumer's chance of a late outcome.
+	release()
+}
+
+// local is the supply of a consumer that is attached to a queue.
+type local struct{ *Consumer }
+
 // Consumer receives from queues or subscriptions, for one session.
 type Consumer struct {
 	// Label is the front end's own.
@@ -46,8 +63,10 @@ type Consumer struct {
 
 	terms
 	serial uint64
-	// queue is nil if the consumer is the whole of a bundle.
+	supply supply
+	// The whole of a bundle has neither a queue nor a proxy.
 	queue        *queue
+	proxy        *proxy
 	bundle       *bundle
 	subscription *subscription
 	temporary    *temporary
@@ -92,42 +111,27 @@ type Consumer struct {
 func (c *Consumer) Serial() uint64 { return c.serial }
 
 // Find returns the tag of the unacknowledged delivery of a message.
-func (c *Consumer) Find(messageID []byte) (tag uint64, found bool) {
-	if c.queue == nil {
-		return c.bundle.find(messageID)
-	}
+func (c *Consumer) Find(messageID []byte) (tag uint64, found bool) { return c.supply.find(messageID) }
+
+func (c local) find(messageID []byte) (tag uint64, found bool) {
 	c.queue.mu.Lock()
 	defer c.queue.mu.Unlock()
 	return c.unacked.find(messageID)
 }
 
-// parts are the consumers that are attached to queues on c's behalf.
-func (c *Consumer) parts() []*Consumer {
-	if c.queue == nil {
-		return c.bundle.change(func() {})
-	}
-	return []*Consumer{c}
-}
-
-func (c *Consumer) start() {
+func (c local) start() {
 	q := c.queue
-	if q == nil {
-		for _, part := range c.bundle.change(func() { c.bundle.started = true }) {
-			part.start()
-		}
-		return
-	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if c.started = true; c.lane.browse != nil && !c.credited {
-		q.startDrain(c)
+		q.startDrain(c.Consumer)
 	}
 	q.advance()
 }
 
 // needsReader reports whether c's buffer drains only while its session goes on reading.
 func (c *Consumer) needsReader() bool {
-	return c.queue.buffer != nil && (c.mode != AutoAck || c.credited)
+	return c.queue != nil && c.queue.buffer != nil && (c.mode != AutoAck || c.credited)
 }
 
 // skips reports whether a message that c's selector takes is still not for c.
@@ -154,10 +158,7 @@ func (c *Consumer) decline(e *entry) {
 }
 
 func (c *Consumer) stage(e *entry, tag uint64) {
-	c.queue.unreported[delivered]++
-	if e.attempts.Deliveries++; e.attempts.Deliveries > 1 {
-		c.queue.unreported[redelivered]++
-	}
+	e.attempts.Deliveries++
 	c.hasLargeBody = c.hasLargeBody || len(e.message.body) > largeBody
 	c.unacked.add(delivery{tag: tag, entry: e, size: e.message.size(), count: e.attempts.Deliveries})
 	c.announce(e, tag, e.attempts.Deliveries)
@@ -182,6 +183,10 @@ func (c *Consumer) handOver() {
 
 // sent takes a run of the consumer's deliveries that the front end has written.
 func (c *Consumer) sent(events []Event) {
+	if c.proxy != nil {
+		c.proxy.sent(events)
+		return
+	}
 	q := c.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()

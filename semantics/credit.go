@@ -33,7 +33,7 @@ func (s *Session) Grant(c *Consumer, throughTag uint64, drain bool) {
 		return
 	}
 	c.grants++
-	c.setCredit(throughTag)
+	c.supply.setCredit(throughTag, c.grants)
 	s.touch(c)
 	if drain {
 		w := s.currentWork()
@@ -47,27 +47,18 @@ type drainRequest struct {
 	grant    uint64
 }
 
-func (c *Consumer) setCredit(throughTag uint64) {
-	if c.queue == nil {
-		c.bundle.setCredit(throughTag, c.grants)
-		return
-	}
+func (c local) setCredit(throughTag, grant uint64) {
 	c.queue.mu.Lock()
 	defer c.queue.mu.Unlock()
-	c.granted, c.lastGrant = throughTag, c.grants
-	c.queue.stopDrain(c)
+	c.granted, c.lastGrant = throughTag, grant
+	c.queue.stopDrain(c.Consumer)
 }
 
-func (r drainRequest) start() {
-	if r.consumer.queue == nil {
-		r.consumer.bundle.drain(r.grant)
-		return
-	}
-	c, q := r.consumer, r.consumer.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if c.lastGrant == r.grant {
-		q.startDrain(c)
+func (c local) drain(grant uint64) {
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	if c.lastGrant == grant {
+		c.queue.startDrain(c.Consumer)
 	}
 }
 
@@ -116,12 +107,7 @@ func (q *queue) exhausted(c *Consumer) bool {
 	}
 }
 
-// refresh returns the credit of what has been answered.
-func (c *Consumer) refresh() {
-	if c.queue == nil {
-		c.bundle.refresh()
-		return
-	}
+func (c local) refresh() {
 	c.queue.mu.Lock()
 	defer c.queue.mu.Unlock()
 	c.answered = 0

@@ -2,12 +2,15 @@ package semantics
 
 import (
 	"crypto/sha256"
+	"errors"
 	"sync"
 	"time"
 )
 
 // originalWait bounds how long a duplicate waits to learn whether its original was stored.
 const originalWait = time.Minute
+
+var errIDsBusy = errorOf(ErrUnavailable, "the backend has not yet said whether it stored an earlier send with the same duplicate id")
 
 // digest stands for a duplicate id at one destination. The zero digest is none.
 type digest [16]byte
@@ -21,6 +24,9 @@ func digestOf(to Destination, id []byte) digest {
 // duplicates knows the ids that were sent lately. An id is written in its message's
 // batch, so that it is never stored without the message.
 type duplicates struct {
+	// In a fleet it has only the ids on their way from this gateway, and idKeepers have the rest.
+	fleet *fleet
+
 	mu sync.Mutex
 	// known has nil for an id that is stored, and otherwise the claim that is to store it.
 	known map[digest]*idClaim
@@ -33,6 +39,14 @@ type idClaim struct {
 	session *Session
 	to      Destination
 	done    chan struct{}
+	// A keeper's claims have these in place of a session.
+	member, run string
+}
+
+// claimedSend is a send whose id a session has just claimed.
+type claimedSend struct {
+	send  *heldSend
+	claim *idClaim
 }
 
 // dropDuplicates clears the message of each send whose id is known, and claims the other
@@ -46,40 +60,68 @@ func (s *Session) dropDuplicates(sends []heldSend) error {
 			}
 		}
 	}
-	for {
-		other := d.tryClaim(s, sends)
-		if other == nil {
+	for deadline, wait := time.Now().Add(originalWait), time.Millisecond; time.Now().Before(deadline); wait = min(2*wait, ownerPause) {
+		claimed, repeated, other := d.tryClaim(s, sends)
+		var err error
+		if d.fleet != nil {
+			err = d.fleet.clearStored(d, claimed)
+		}
+		var known <-chan struct{}
+		switch {
+		case other != nil:
+			known, wait = other.done, time.Until(deadline)
+		case err == nil:
+			for _, send := range repeated {
+				send.message = nil
+			}
 			return nil
+		case !errors.Is(err, errIDsBusy):
+			return err
 		}
 		s.submit() // the other session may be waiting for ids of this one
-		select {
-		case <-other.done:
-		case <-time.After(originalWait):
-			return errorOf(ErrUnavailable, "backend %s has not yet said whether it stored an earlier send with the same duplicate id", other.backend.name)
-		}
+		pause(known, wait)
 	}
+	return errIDsBusy
 }
 
-// tryClaim does all or, if it returns a claim to wait for, nothing.
-func (d *duplicates) tryClaim(s *Session, sends []heldSend) *idClaim {
+// tryClaim does all or, if it returns another claim to wait for, nothing.
+func (d *duplicates) tryClaim(s *Session, sends []heldSend) (claimed []claimedSend, repeated []*heldSend, other *idClaim) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for i := range sends {
 		// A session's own earlier work is stored before this, or this is not.
 		if claim := d.known[sends[i].id]; claim != nil && claim.session != s {
-			return claim
+			return nil, nil, claim
 		}
 	}
 	for i := range sends {
 		send := &sends[i]
 		if _, known := d.known[send.id]; known {
-			send.message = nil
+			repeated = append(repeated, send)
 		} else if send.id != (digest{}) {
 			claim := s.claimFor(&send.route)
-			claim.ids, d.known[send.id] = append(claim.ids, send.id), claim
+			if claim.ids, d.known[send.id] = append(claim.ids, send.id), claim; d.fleet != nil {
+				claimed = append(claimed, claimedSend{send, claim})
+			}
 		}
 	}
-	return nil
+	return claimed, repeated, nil
+}
+
+// withdraw gives up some of the ids that tryClaim has just claimed.
+func (d *duplicates) withdraw(claimed []claimedSend, pick func(digest) bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, c := range claimed {
+		c.claim.ids = c.claim.ids[:len(c.claim.ids)-1]
+	}
+	for _, c := range claimed {
+		if id := c.send.id; pick(id) {
+			delete(d.known, id)
+		} else {
+			c.claim.ids = append(c.claim.ids, id)
+		}
+	}
 }
 
 func (s *Session) claimFor(r *route) *idClaim {
@@ -97,6 +139,10 @@ func (d *duplicates) isStored(on *backend, id digest) bool {
 	if id == (digest{}) || d.load(on) != nil {
 		return false
 	}
+	if f := d.fleet; f != nil {
+		stored, err := askKeeper[[]bool](f, on, grantIDs{Backend: on.name, IDs: []digest{id}, Pages: []string{""}})
+		return err == nil && stored[0]
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	claim, known := d.known[id]
@@ -105,6 +151,17 @@ func (d *duplicates) isStored(on *backend, id digest) bool {
 
 // conclude ends a claim.
 func (d *duplicates) conclude(claim *idClaim, stored bool) {
+	if d.fleet == nil {
+		d.end(claim, stored)
+		return
+	}
+	go func() {
+		d.fleet.report(claim, stored)
+		d.end(claim, false)
+	}()
+}
+
+func (d *duplicates) end(claim *idClaim, stored bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer close(claim.done)
@@ -122,15 +179,6 @@ func (d *duplicates) conclude(claim *idClaim, stored bool) {
 
 // resolve ends a claim whose outcome is unknown, once the backend can tell.
 func (d *duplicates) resolve(claim *idClaim, stop <-chan struct{}) {
-	for {
-		var records map[string][]byte
-		err := claim.backend.applyNow(&Batch{SyncAcks: true})
-		if err == nil {
-			records, err = claim.backend.State(claim.key)
-		}
-		if err == nil || !pause(stop, retryPause) {
-			d.conclude(claim, records[claim.key] != nil)
-			return
-		}
-	}
+	value, _ := claim.backend.awaitRecord(claim.key, stop) // it fails only when the gateway stops
+	d.conclude(claim, value != nil)
 }

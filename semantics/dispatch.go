@@ -92,7 +92,7 @@ func (q *queue) deal(active []*Consumer, now int64) (delivered bool) {
 func (q *queue) serve(c *Consumer, now int64) bool {
 	switch {
 	case c.bundle != nil:
-		return c.bundle.serve(c, now)
+		return c.bundle.serve(c, q, now)
 	case c.lane.browse != nil:
 		return q.showNext(c, now)
 	}
@@ -113,6 +113,9 @@ func (q *queue) takeFor(c *Consumer, now int64) *entry {
 			q.expire(e)
 		case !e.message.grouped() || q.groupAllows(c, e):
 			q.take(e)
+			if q.unreported[delivered]++; e.attempts.Deliveries > 0 {
+				q.unreported[redelivered]++
+			}
 			return e
 		}
 	}

@@ -116,16 +116,64 @@ func (q *queue) forgetDoomed(l *lane) {
 	})
 }
 
+// doomedRecords gives at least one, with keys that begin with prefix.
+func doomedRecords(prefix string, store Destination, ids [][]byte) (records []Record) {
+	for len(records) == 0 || len(ids) > 0 {
+		n := min(len(ids), doomedPerRecord)
+		value, _ := json.Marshal(doomedRecord{doomedVersion, store.Kind, store.Name, ids[:n]}) // nothing in it can fail
+		records, ids = append(records, Record{fmt.Sprintf("%s.%d", prefix, len(records)), value}), ids[n:]
+	}
+	return records
+}
+
+// doom has some messages dropped when they come back, and returns the batch that makes that last.
+func (s *storedQueue) doom(prefix string, ids [][]byte) *Batch {
+	records := doomedRecords(prefix, s.target.name, ids)
+	for _, record := range records {
+		s.doomed.add(record.Key, ids)
+		ids = nil
+	}
+	return &Batch{Records: records, Sync: true}
+}
+
+func readDoomed(on *backend, prefix string) (map[string]*doomedRecord, error) {
+	values, err := on.State(prefix)
+	if err != nil {
+		return nil, err
+	}
+	records := map[string]*doomedRecord{}
+	for key, value := range values {
+		record := new(doomedRecord)
+		if err := decodeRecord(value, record, &record.Version, doomedVersion); err != nil {
+			return nil, fmt.Errorf("stored record %s: %w", key, err)
+		}
+		records[key] = record
+	}
+	return records, nil
+}
+
+// reloadDoomed is for a claim in a fleet, where other members write and delete the records.
+func (s *storedQueue) reloadDoomed() error {
+	records, err := readDoomed(s.backend, doomedPrefix)
+	d := &s.doomed
+	d.mu.Lock()
+	d.ids, d.records = nil, nil
+	d.any.Store(false)
+	d.mu.Unlock()
+	for key, record := range records {
+		if (Destination{record.Kind, record.Store}) == s.target.name {
+			d.add(key, record.IDs)
+		}
+	}
+	return err
+}
+
 func (b *Broker) loadDoomed(on *backend) error {
-	records, err := on.State(doomedPrefix)
+	records, err := readDoomed(on, doomedPrefix)
 	if err != nil {
 		return err
 	}
-	for key, value := range records {
-		var record doomedRecord
-		if err := decodeRecord(value, &record, &record.Version, doomedVersion); err != nil {
-			return fmt.Errorf("stored record %s: %w", key, err)
-		}
+	for key, record := range records {
 		t, err := b.targetNamed(on, Destination{record.Kind, record.Store})
 		if err != nil {
 			return err

@@ -29,6 +29,7 @@ type subscriptionRecord struct {
 	Shared    bool   `json:"shared,omitempty"`
 	NoLocal   bool   `json:"no_local,omitempty"`
 	Bound     bool   `json:"bound,omitempty"`
+	Transient bool   `json:"transient,omitempty"`
 	Owner     string `json:"owner,omitempty"`
 	Since     int64  `json:"since"`
 	IdleSince int64  `json:"idle_since,omitempty"`
@@ -45,6 +46,8 @@ func (k subscriptionKey) label() string {
 	}, k.name)
 	if k.bound {
 		k.clientID = "\x00" // which no client id can be
+	} else if !k.durable {
+		k.clientID += "\x01"
 	}
 	hash := sha256.Sum256([]byte(k.clientID + "\x00" + k.name))
 	return fmt.Sprintf("%.40s.%x", readable, hash[:10])
@@ -70,6 +73,7 @@ func (r *subscriptions) createDurable(sub *subscription) error {
 		// If this fails too, the subscription is there after the next start.
 		_ = sub.erase(on)
 	}
+	r.broker.fleet.tell(subscriptionChanged{on.name, sub.key.exported()})
 	return err
 }
 
@@ -90,7 +94,7 @@ func (r *subscriptions) openDurable(sub *subscription, on *backend) (err error) 
 		r.forgetBinding(sub)
 		return err
 	}
-	r.named[sub.key] = sub
+	r.named[sub.key], sub.home = sub, on
 	b.topics.add(sub)
 	return nil
 }
@@ -126,7 +130,7 @@ func (sub *subscription) stop(cause error) {
 func (sub *subscription) save(on *backend) error {
 	value, err := json.Marshal(subscriptionRecord{
 		Version: subscriptionVersion, ClientID: sub.key.clientID, Name: sub.key.name, Topic: sub.pattern().Name, Selector: sub.filter.String(),
-		Shared: sub.shared, NoLocal: sub.skipped != nil, Bound: sub.key.bound, Owner: sub.owner, Since: sub.since, IdleSince: sub.idleSince,
+		Shared: sub.shared, NoLocal: sub.skipped != nil, Bound: sub.key.bound, Transient: !sub.key.durable, Owner: sub.owner, Since: sub.since, IdleSince: sub.idleSince,
 	})
 	if err != nil {
 		return err
@@ -153,6 +157,14 @@ func (sub *subscription) erase(on *backend) error {
 	return on.applyNow(&Batch{Records: []Record{{Key: sub.key.storeName().Name}, {Key: pausedKey(sub.key.storeName())}}, Sync: true})
 }
 
+// forget ends this gateway's copy of a stored subscription.
+func (r *subscriptions) forget(sub *subscription) {
+	delete(r.named, sub.key)
+	r.broker.topics.remove(sub)
+	sub.stop(errSubscriptionEnded)
+	r.forgetBinding(sub)
+}
+
 func (r *subscriptions) deleteDurable(sub *subscription) error {
 	if sub.stored.inTransaction() {
 		return errorOf(ErrInUse, "durable subscription %q has messages in an open transaction", sub.key.name)
@@ -161,10 +173,9 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 	if sub.key.bound {
 		on = r.broker.backendOf(sub.topic) // which has its record
 	}
-	delete(r.named, sub.key)
-	r.broker.topics.remove(sub)
-	r.forgetBinding(sub)
-	sub.stop(errSubscriptionEnded)
+	defer r.broker.fleet.tell(subscriptionChanged{on.name, sub.key.exported()})
+	defer r.broker.fleet.stopPumpsElsewhere(sub.pumps)()
+	r.forget(sub)
 	err := sub.erase(on)
 	if err != nil {
 		again := *sub
@@ -198,7 +209,7 @@ func (r *subscriptions) start(declarations []Declaration) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, on := range r.broker.backends {
-		if err := r.load(on, subscriptionPrefix, declared); err != nil {
+		if err := r.load(on, declared); err != nil {
 			return err
 		}
 	}
@@ -212,37 +223,42 @@ func (r *subscriptions) start(declarations []Declaration) error {
 	return nil
 }
 
-// discover opens a durable subscription that another gateway has made since this one started.
-func (r *subscriptions) discover(key subscriptionKey, on *backend) error {
-	if !key.durable || !on.traits.Shared || r.named[key] != nil {
-		return nil
+func readSubscriptions(on *backend, prefix string) (map[subscriptionKey]*subscriptionRecord, error) {
+	values, err := on.State(prefix)
+	if err != nil {
+		return nil, errorOf(ErrUnavailable, "cannot read the subscriptions on backend %s: %w", on.name, err)
 	}
-	return r.load(on, key.storeName().Name, nil)
+	records := map[subscriptionKey]*subscriptionRecord{}
+	for key, value := range values {
+		record := new(subscriptionRecord)
+		if err := decodeRecord(value, record, &record.Version, subscriptionVersion); err != nil {
+			return nil, fmt.Errorf("%s on backend %s: %w", key, on.name, err)
+		}
+		records[record.key()] = record
+	}
+	return records, nil
 }
 
-func (r *subscriptions) load(on *backend, prefix string, declared map[subscriptionKey]*subscription) error {
-	records, err := on.State(prefix)
-	if err != nil {
-		return errorOf(ErrUnavailable, "cannot read the subscriptions on backend %s: %w", on.name, err)
-	}
-	for key, value := range records {
-		if err := r.loadOne(on, value, declared); err != nil {
-			return fmt.Errorf("%s on backend %s: %w", key, on.name, err)
+func (record *subscriptionRecord) key() subscriptionKey {
+	return subscriptionKey{record.ClientID, record.Name, !record.Transient, record.Bound}
+}
+
+func (r *subscriptions) load(on *backend, declared map[subscriptionKey]*subscription) error {
+	records, err := readSubscriptions(on, subscriptionPrefix)
+	for key, record := range records {
+		if err := r.loadOne(on, record, declared); err != nil {
+			return fmt.Errorf("subscription %q on backend %s: %w", key.name, on.name, err)
 		}
 	}
-	return nil
+	return err
 }
 
-func (r *subscriptions) loadOne(on *backend, value []byte, declared map[subscriptionKey]*subscription) error {
-	var record subscriptionRecord
-	if err := decodeRecord(value, &record, &record.Version, subscriptionVersion); err != nil {
-		return err
-	}
+func (r *subscriptions) loadOne(on *backend, record *subscriptionRecord, declared map[subscriptionKey]*subscription) error {
 	wanted, err := parseSelector(record.Selector)
 	if err != nil {
 		return err
 	}
-	key := subscriptionKey{record.ClientID, record.Name, true, record.Bound}
+	key := record.key()
 	if other := r.named[key]; other != nil {
 		return fmt.Errorf("durable subscription %q is on backend %s too", key.name, other.stored.backend.name)
 	}
@@ -261,7 +277,7 @@ func (r *subscriptions) loadOne(on *backend, value []byte, declared map[subscrip
 		return err
 	}
 	sub.stored.inherit()
-	r.noteIdle(sub)
+	r.resumeIdle(sub)
 	if sub.idleSince == 0 && record.IdleSince != 0 || sub.pattern().Name != record.Topic || sub.filter.String() != record.Selector || sub.shared != record.Shared {
 		return sub.save(on)
 	}

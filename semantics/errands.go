@@ -10,11 +10,23 @@ type errands struct {
 }
 
 // run does nothing once the broker is closing.
-func (e *errands) run(errand func()) {
+func (e *errands) run(errand func()) (started bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.closed {
 		e.running.Go(errand)
+	}
+	return !e.closed
+}
+
+// do is run on the caller's goroutine.
+func (e *errands) do(errand func()) {
+	done := make(chan struct{})
+	if e.run(func() {
+		defer close(done)
+		errand()
+	}) {
+		<-done
 	}
 }
 

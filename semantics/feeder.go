@@ -37,7 +37,7 @@ func (q *queue) feed() {
 // hindmost, which so catches up with the others and shares their reads. The rest go to
 // the lane that has waited longest, so that new lanes cannot starve old ones.
 func (q *queue) hungryLane() (chosen *lane) {
-	if q.ended != nil || q.feeder.pausedUntil != 0 || q.expiry.backedUp() {
+	if q.ended != nil || q.feeder.pausedUntil != 0 || q.expiry.backedUp() || q.tenure.isGathering() {
 		return nil
 	}
 	chosen = q.expiry.sweep

@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -19,6 +20,8 @@ type Links interface {
 	Meet(members []string)
 	// Forget stops calling a member until it calls, or is met again.
 	Forget(member string)
+	// Known lists the other members that it calls.
+	Known() []string
 	// InReach lists, in order, the other members that were heard within Silence. When one goes out
 	// of reach or restarts, all calls and streams to and from it fail.
 	InReach() []string
@@ -96,3 +99,16 @@ func (e *Elsewhere) Error() string {
 
 // Unwrap makes it an ErrInUse.
 func (*Elsewhere) Unwrap() error { return ErrInUse }
+
+// ownerIn is empty unless err names the member to go to.
+func ownerIn(err error) string {
+	if owner, elsewhere := errors.AsType[*Elsewhere](err); elsewhere {
+		return owner.Member
+	}
+	return ""
+}
+
+// errMoved says that a member is not, or no longer, the one to ask.
+var errMoved = errorOf(ErrUnavailable, "the owner has changed")
+
+func isMoved(err error) bool { return errors.Is(err, errMoved) || errors.As(err, new(*Elsewhere)) }

@@ -59,24 +59,35 @@ type shelf struct {
 
 // load reads a backend's pages when its first id comes.
 func (d *duplicates) load(on *backend) error {
-	if on.idsLoaded.Load() {
+	if on.idsLoaded.Load() || d.fleet != nil {
 		return nil
 	}
-	_, err, _ := on.loading.Do(idsPrefix, func() (any, error) {
-		if on.idsLoaded.Load() {
-			return nil, nil
+	_, err, _ := on.loading.Do(idsPrefix, func() (_ any, err error) {
+		if !on.idsLoaded.Load() {
+			err = d.read(on)
+			on.idsLoaded.Store(err == nil)
 		}
-		records, err := on.State(idsPrefix)
-		if err == nil {
-			err = d.restore(on, records)
-		}
-		on.idsLoaded.Store(err == nil)
 		return nil, err
 	})
+	return err
+}
+
+func (d *duplicates) read(on *backend) error {
+	records, err := on.State(idsPrefix)
+	if err == nil {
+		err = d.restore(on, records)
+	}
 	if err != nil {
 		return errorOf(ErrUnavailable, "cannot read the duplicate ids on backend %s: %w", on.name, err)
 	}
 	return nil
+}
+
+func idsIn(record []byte) (ids []digest) {
+	for id := range slices.Chunk(record[min(len(record), 1):], len(digest{})) {
+		ids = append(ids, digest(id))
+	}
+	return ids
 }
 
 func (d *duplicates) restore(on *backend, records map[string][]byte) error {
@@ -95,9 +106,9 @@ func (d *duplicates) restore(on *backend, records map[string][]byte) error {
 	}
 	// A crash in a merge leaves an id on two pages. It belongs to the later one.
 	for _, page := range slices.Backward(pages) {
-		for id := range slices.Chunk(records[page.key][1:], len(digest{})) {
-			if _, known := d.known[digest(id)]; !known {
-				page.ids, d.known[digest(id)] = append(page.ids, digest(id)), nil
+		for _, id := range idsIn(records[page.key]) {
+			if _, known := d.known[id]; !known {
+				page.ids, d.known[id] = append(page.ids, id), nil
 			}
 		}
 	}

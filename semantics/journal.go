@@ -16,7 +16,8 @@ import (
 
 const (
 	// journalSlots is how many gateways can commit through one backend at a time.
-	journalSlots = 4
+	journalSlots      = 4
+	fleetJournalSlots = 16
 	// journalPiece is the most of an entry that one message carries.
 	journalPiece  = 512 << 10
 	propertyPiece = "piece"
@@ -39,8 +40,10 @@ type journal struct {
 	run     string
 	counter atomic.Uint64
 
-	stop    chan struct{}
-	running sync.WaitGroup
+	// orphaned says that a member of the fleet is lost.
+	orphaned signal
+	stop     chan struct{}
+	running  sync.WaitGroup
 
 	claiming sync.Mutex
 	keeper   *journalKeeper
@@ -50,9 +53,9 @@ type journal struct {
 	unfinished map[string]bool
 }
 
-func newJournal(b *Broker, on *backend) (*journal, error) {
+func newJournal(b *Broker, on *backend, slots int) (*journal, error) {
 	j := &journal{
-		broker: b, slots: make([]*target, journalSlots), run: randomName(),
+		broker: b, slots: make([]*target, slots), run: randomName(), orphaned: newSignal(),
 		stop: make(chan struct{}), unfinished: map[string]bool{},
 	}
 	var declaring errgroup.Group
@@ -71,6 +74,9 @@ func (j *journal) claim() (*journalKeeper, error) {
 	defer j.claiming.Unlock()
 	if j.keeper != nil && !j.keeper.ended.Load() {
 		return j.keeper, nil
+	}
+	if j.broker.fleet != nil {
+		return j.claimInFleet()
 	}
 	keepers := make([]*journalKeeper, len(j.slots))
 	var opening errgroup.Group
@@ -94,11 +100,15 @@ func (j *journal) claim() (*journalKeeper, error) {
 			j.running.Go(k.finish)
 		}
 	}
+	return j.claimed(err)
+}
+
+func (j *journal) claimed(err error) (*journalKeeper, error) {
 	switch {
 	case err != nil:
 		return nil, errorOf(ErrUnavailable, "the journal on backend %s: %w", j.slots[0].backend.name, err)
 	case j.keeper == nil:
-		return nil, errorOf(ErrUnavailable, "%d other gateways hold all the journals on backend %s: %w", journalSlots, j.slots[0].backend.name, ErrClaimed)
+		return nil, errorOf(ErrUnavailable, "%d other gateways hold all the journals on backend %s: %w", len(j.slots), j.slots[0].backend.name, ErrClaimed)
 	}
 	return j.keeper, nil
 }

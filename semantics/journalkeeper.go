@@ -14,6 +14,7 @@ type journalKeeper struct {
 	slot    *target
 	wake    signal
 	reading *reading
+	stake   *stake
 	ended   atomic.Bool
 	held    map[string]*heldEntry
 }
@@ -28,14 +29,24 @@ type heldEntry struct {
 
 func openJournalSlot(j *journal, slot *target) (k *journalKeeper, err error) {
 	k = &journalKeeper{journal: j, slot: slot, wake: newSignal(), held: map[string]*heldEntry{}}
+	if k.stake, err = j.broker.fleet.reserve(slot); err != nil {
+		return nil, ErrClaimed
+	}
 	if k.reading, err = startReading(slot, k.wake); err != nil {
+		k.stake.release()
 		return nil, err
 	}
+	k.stake.claimed("", k.reading.Lost)
 	if err := k.tidy(false); err != nil {
-		k.reading.source.Close()
+		k.close()
 		return nil, err
 	}
 	return k, nil
+}
+
+func (k *journalKeeper) close() {
+	k.stake.release()
+	k.reading.source.Close()
 }
 
 func (k *journalKeeper) run() {
@@ -47,7 +58,8 @@ func (k *journalKeeper) run() {
 			k.finish()
 			return
 		case <-k.reading.lost:
-			k.reading.source.Close()
+			k.ended.Store(true)
+			k.close()
 			return
 		case <-wake:
 		case <-retry:
@@ -67,7 +79,7 @@ func (k *journalKeeper) finish() {
 	if err := k.tidy(true); err != nil {
 		k.journal.broker.log.Error("cannot tidy the journal", "backend", k.slot.backend.name, "cause", err)
 	}
-	k.reading.source.Close()
+	k.close()
 }
 
 // tidy reads on to the end of the slot.

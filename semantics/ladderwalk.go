@@ -25,7 +25,7 @@ func (s *scheduler) readings() ([]*reading, error) {
 	all := make([]*reading, len(s.rungs))
 	for i, r := range s.rungs {
 		if all[i] = r.current.Load(); all[i] == nil {
-			return nil, errRungsUnclaimed
+			return nil, cmp.Or(s.broker.fleet.elsewhere(s.rungs[0].target), errRungsUnclaimed)
 		}
 	}
 	return all, nil

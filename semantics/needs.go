@@ -23,6 +23,16 @@ type BackendKind struct {
 	Atomic, Topics bool
 }
 
+// AddFleet adds what a fleet needs more. jobs are the names for Lead, if this is the default backend.
+func (n *Needs) AddFleet(jobs []string) {
+	for slot := journalSlots; slot < fleetJournalSlots && slices.Contains(n.Stores, journalName(0)); slot++ {
+		n.Stores = append(n.Stores, journalName(slot))
+	}
+	for _, name := range jobs {
+		n.Stores = append(n.Stores, jobName(name))
+	}
+}
+
 // NeedsOf lists the gateway's own stores on a backend, and those of the
 // destinations that the options name. kinds stands in for Options.Backends.
 func NeedsOf(options Options, backend string, kinds map[string]BackendKind) Needs {

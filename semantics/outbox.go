@@ -40,6 +40,9 @@ func (e *Event) Message() (*Message, bool) {
 	if c.unreadable {
 		return nil, false
 	}
+	if e.message.HasBody() {
+		return e.message, true
+	}
 	m, err := whole(e.message, e.part.queue.source, e.entry.handle)
 	if err == nil {
 		return m, true
@@ -152,6 +155,13 @@ func (o *Outbox) recall(c *Consumer) uint64 {
 	defer o.mu.Unlock()
 	c.recalled = true
 	return c.shownTag
+}
+
+// noteShown is for a consumer whose client is behind a proxy, which knows best what it has seen.
+func (o *Outbox) noteShown(c *Consumer, tag uint64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	c.recalled, c.shownTag = true, tag
 }
 
 // awaitReader holds a session back while its client leaves too many receipts unread.

@@ -20,19 +20,22 @@ type parting struct {
 	shutdown bool
 }
 
+// isClients reports whether the client, and not a fault of the gateway's, ends the consumer.
+func (how parting) isClients() bool { return how.orderly || how.blame }
+
 // Unsubscribe closes a consumer. Its unacknowledged messages go back to the queue
 // without blame. No delivery to it follows a later receipt.
 func (s *Session) Unsubscribe(c *Consumer) {
 	s.closeConsumer(c, parting{orderly: true, flushing: true})
 	for len(s.departed) > maxDeparted || len(s.departed) > 1 && s.departedDeliveries > maxDepartedDeliveries {
 		s.departedDeliveries -= s.departed[0].returned
-		s.departed[0].release()
+		s.departed[0].supply.release()
 		s.departed = slices.Delete(s.departed, 0, 1)
 	}
 }
 
 func (s *Session) closeConsumer(c *Consumer, how parting) {
-	if c.queue != nil {
+	if c.bundle == nil {
 		s.closePart(c, how)
 	} else {
 		s.outbox.recall(c)
@@ -52,6 +55,10 @@ func (s *Session) closeConsumer(c *Consumer, how parting) {
 }
 
 func (s *Session) closePart(c *Consumer, how parting) {
+	if c.proxy != nil {
+		s.closeProxy(c.proxy, how)
+		return
+	}
 	if dead := c.close(how); dead != nil {
 		s.bury([]*deadLetter{dead})
 	}
@@ -59,7 +66,7 @@ func (s *Session) closePart(c *Consumer, how parting) {
 		s.relyOn(c.queue)
 	}
 	if c.subscription != nil {
-		s.broker.subscriptions.leave(c.subscription, how.shutdown)
+		s.broker.subscriptions.leave(c.subscription, how)
 	}
 	if c.temporary != nil {
 		c.temporary.consumers--
@@ -68,6 +75,15 @@ func (s *Session) closePart(c *Consumer, how parting) {
 		if s.buffered[c.queue]--; s.buffered[c.queue] == 0 {
 			delete(s.buffered, c.queue)
 		}
+	}
+}
+
+// abandon closes a part that has come too late for its bundle, from any goroutine.
+func (c *Consumer) abandon() {
+	if c.proxy != nil {
+		c.proxy.close(parting{})
+	} else {
+		c.close(parting{})
 	}
 }
 
@@ -122,13 +138,10 @@ func (c *Consumer) reclaim(d delivery) bool {
 	return waiting
 }
 
-// release ends the chance of a late outcome.
-func (c *Consumer) release() {
-	for _, part := range c.parts() {
-		part.queue.mu.Lock()
-		for d := range part.unacked.takeThrough(part.lastTag) {
-			part.queue.unhold(d.entry)
-		}
-		part.queue.mu.Unlock()
+func (c local) release() {
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	for d := range c.unacked.takeThrough(c.lastTag) {
+		c.queue.unhold(d.entry)
 	}
 }

@@ -63,11 +63,12 @@ func (p *pipeline) run() {
 	for p.takeWaiting() {
 		plan := p.plan()
 		p.applying, p.started = plan, time.Now()
+		waits := slices.ContainsFunc(p.current, func(w *work) bool { return w.abroad.waits() })
 		switch journal := plan.journal(); {
-		case p.failure != nil || len(plan.parts) == 0:
+		case p.failure != nil || len(plan.parts) == 0 && !waits:
 			p.finish(p.failure == nil, p.failure)
 			continue
-		case journal == nil && len(plan.parts) == 1:
+		case journal == nil && len(plan.parts) == 1 && !waits:
 			p.sole = plan.parts[0].backend
 			p.sole.Apply(plan.soleBatch(), p.done)
 		default:
@@ -81,6 +82,18 @@ func (p *pipeline) run() {
 }
 
 func (p *pipeline) applyInSteps(plan *plan, journal *journal) (committed bool, err error) {
+	for _, w := range p.current {
+		if err := w.abroad.check(); err != nil {
+			return false, err
+		}
+	}
+	if committed, err = p.applyHere(plan, journal); committed {
+		carryOut(p.broker.fleet, p.current)
+	}
+	return committed, err
+}
+
+func (p *pipeline) applyHere(plan *plan, journal *journal) (committed bool, err error) {
 	defer func() { plan.noteOutcome(p.started, err) }()
 	if journal == nil {
 		err = plan.apply()
@@ -133,16 +146,12 @@ func (p *pipeline) finish(committed bool, err error) {
 			}
 		}
 		if !committed {
-			if refused {
-				unsettle(w.settled)
-			} else if len(w.settled) > 0 {
-				unknown := slices.Clone(w.settled)
-				p.resolving.Go(func() { resolve(unknown) })
-			}
+			p.takeBack(w, refused)
 			p.fail(err, w)
 			continue
 		}
 		w.stored()
+		w.abroad.conclude(orderAccept)
 		if err != nil {
 			forEachQueue(w.settled, (*queue).remove)
 			p.fail(err, w)
@@ -162,11 +171,24 @@ func (p *pipeline) finish(committed bool, err error) {
 		}
 		// A consumer starts after its receipt, which simple clients expect to come first.
 		for _, c := range w.starting {
-			c.start()
+			c.supply.start()
 		}
 		for _, request := range w.draining {
-			request.start()
+			request.consumer.supply.drain(request.grant)
 		}
+	}
+}
+
+// takeBack returns the messages that a failed work was to acknowledge, unless it turns out to have done so.
+func (p *pipeline) takeBack(w *work, refused bool) {
+	if refused {
+		unsettle(w.settled)
+		w.abroad.conclude(orderReturn)
+	} else if len(w.settled)+len(w.abroad.accepted) > 0 {
+		unknown, abroad := slices.Clone(w.settled), w.abroad
+		w.abroad.accepted = nil
+		p.resolving.Go(func() { resolve(unknown) })
+		p.resolving.Go(func() { abroad.resolve(p.broker.stop) })
 	}
 }
 

@@ -24,6 +24,7 @@ type backend struct {
 	loading   singleflight.Group
 	idsLoaded atomic.Bool
 	watch     backendWatch
+	reach
 }
 
 // target is a store that messages can be sent to.

@@ -20,6 +20,8 @@ type part struct {
 	// stores backs the To of all the sends, in order, and targets tells what each is.
 	stores  []Store
 	targets []*target
+	// promises counts the records that stand for acknowledgements at other gateways.
+	promises int
 }
 
 func (p *plan) on(b *backend) *part {
@@ -59,6 +61,7 @@ func (p *plan) merge(later *plan) {
 	for i := range later.parts {
 		from := &later.parts[i]
 		into := p.on(from.backend)
+		into.promises += from.promises
 		into.targets = append(into.targets, from.targets...)
 		into.batch.Sends = append(into.batch.Sends, from.batch.Sends...)
 		into.batch.Acks = append(into.batch.Acks, from.batch.Acks...)
@@ -89,7 +92,7 @@ func (p *plan) journal() *journal {
 	changes, backends := 0, 0
 	for i := range p.parts {
 		part := &p.parts[i]
-		if n := len(part.targets) + len(part.batch.Acks); n > 0 {
+		if n := len(part.targets) + len(part.batch.Acks) + part.promises; n > 0 {
 			changes, backends = changes+n, backends+1
 			if chosen == nil || part.backend.traits.Shared && !chosen.traits.Shared {
 				chosen = part.backend
@@ -172,5 +175,19 @@ func (on *backend) explain(outcome error) error {
 		return errorOf(ErrUnavailable, "backend %s: %w", on.name, outcome)
 	default:
 		return errorOf(ErrUnavailable, "backend %s: %w; what was not confirmed may or may not be stored", on.name, outcome)
+	}
+}
+
+// awaitRecord returns the value of a record whose batch had an unknown outcome, once the backend can tell.
+func (on *backend) awaitRecord(key string, stop <-chan struct{}) ([]byte, error) {
+	for {
+		var records map[string][]byte
+		err := on.applyNow(&Batch{SyncAcks: true})
+		if err == nil {
+			records, err = on.State(key)
+		}
+		if err == nil || !pause(stop, retryPause) {
+			return records[key], err
+		}
 	}
 }

@@ -60,6 +60,6 @@ func (p *pump) copy(w *work, feed Source, entry *Entry) error {
 }
 
 func (p *pump) recover(cause error) {
-	p.complain(p.broker.log, "cannot fill a durable subscription; trying again", "subscription", p.sub.key.name, "cause", cause)
+	p.complain(p.broker.log, "cannot fill a durable subscription; trying again", cause, "subscription", p.sub.key.name)
 	p.feed.current.Load().rewind()
 }

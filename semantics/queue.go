@@ -62,6 +62,8 @@ type queue struct {
 	releaseAt           int64
 	// ended is why the queue serves no more.
 	ended error
+	// tenure is nil outside a fleet.
+	tenure *tenure
 }
 
 // attach adds a consumer or, if showing is set, a browser.
@@ -71,7 +73,7 @@ func (q *queue) attach(c *Consumer, wanted *filter, showing *browse) error {
 	if q.ended != nil {
 		return q.ended
 	}
-	if c.queue = q; showing != nil || c.ownIDs != nil {
+	if c.queue, c.supply = q, (local{c}); showing != nil || c.ownIDs != nil {
 		q.enterLane(c, q.addLane(wanted, true))
 		c.lane.browse = showing
 	} else {
@@ -182,7 +184,11 @@ func (q *queue) close(cause error) {
 	if q.source != nil {
 		q.closing.Do(func() {
 			q.feeder.running.Wait()
-			q.source.Close()
+			if q.tenure != nil {
+				q.tenure.close()
+			} else {
+				q.source.Close()
+			}
 		})
 	}
 }
@@ -208,6 +214,9 @@ func (q *queue) end(cause error) {
 	q.finishSweep(true)
 	q.reportCounts()
 	q.ended = cause
+	if q.tenure != nil && errors.Is(cause, ErrUnavailable) {
+		q.tenure.stake.release()
+	}
 	if q.alarm != nil {
 		q.alarm.Stop()
 	}

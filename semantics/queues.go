@@ -1,5 +1,10 @@
 package semantics
 
+import (
+	"context"
+	"maps"
+)
+
 // HasQueue reports whether a queue exists, as far as the gateway knows.
 func (b *Broker) HasQueue(name string) bool {
 	b.mu.RLock()
@@ -37,7 +42,11 @@ func (b *Broker) makeQueue(name Destination) error {
 	if err == nil {
 		b.mu.Lock()
 		b.queues[name] = q
+		known := b.listed[name]
 		b.mu.Unlock()
+		if !known {
+			b.fleet.tell(queueMade{name})
+		}
 		b.errands.run(func() { b.announceQueue(name) })
 	}
 	return err
@@ -45,12 +54,19 @@ func (b *Broker) makeQueue(name Destination) error {
 
 // removeQueue is for a queue that can no longer be pinned.
 func (b *Broker) removeQueue(q *storedQueue, cause error) error {
-	b.mu.Lock()
-	delete(b.queues, q.name)
-	delete(b.listed, q.name)
-	b.mu.Unlock()
-	q.close(cause)
+	b.dropQueue(q.name, cause)
 	return q.store.Delete()
+}
+
+func (b *Broker) dropQueue(name Destination, cause error) {
+	b.mu.Lock()
+	q := b.queues[name]
+	delete(b.queues, name)
+	delete(b.listed, name)
+	b.mu.Unlock()
+	if q != nil {
+		q.close(cause)
+	}
 }
 
 func (b *Broker) existingQueue(name Destination) *storedQueue {
@@ -58,6 +74,75 @@ func (b *Broker) existingQueue(name Destination) *storedQueue {
 	defer b.mu.RUnlock()
 	if q := b.queues[name]; q != nil && q.pins.pin() {
 		return q
+	}
+	return nil
+}
+
+// queueMade says that a member has made a queue.
+type queueMade struct{ Name Destination }
+
+func (q queueMade) answer(_ context.Context, f *fleet) (any, error) {
+	f.broker.noteQueue(q.Name)
+	return true, nil
+}
+
+// noteQueue learns of a queue that another gateway has made.
+func (b *Broker) noteQueue(name Destination) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.queues[name] == nil && !b.listed[name] {
+		b.listed[name] = true
+		b.errands.run(func() { b.announceQueue(name) })
+	}
+}
+
+// relistQueues replaces what the gateway knows of a shared backend's queues.
+func (b *Broker) relistQueues(on *backend) error {
+	b.mu.RLock()
+	gone := maps.Clone(b.listed)
+	b.mu.RUnlock()
+	names, err := on.List()
+	if err != nil {
+		return errorOf(ErrUnavailable, "cannot list the queues on backend %s: %w", on.name, err)
+	}
+	for _, name := range names {
+		if delete(gone, name); name.Kind == Queue && b.backendOf(name) == on {
+			b.noteQueue(name)
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.DeleteFunc(b.listed, func(name Destination, _ bool) bool { return gone[name] && b.backendOf(name) == on })
+	return nil
+}
+
+// forgetQueue comes before a queue's deletion, since what a member then sent by its old store would be dropped.
+type forgetQueue struct{ Name Destination }
+
+func (q forgetQueue) answer(_ context.Context, f *fleet) (_ any, err error) {
+	b := f.broker
+	err = errorOf(ErrInUse, "a client of the gateway at %s that last sent to %s is still connected", f.Self(), q.Name)
+	_ = b.change(q.Name, func(Destination) error {
+		b.mu.RLock()
+		s := b.queues[q.Name]
+		b.mu.RUnlock()
+		if s == nil || s.pins.count.CompareAndSwap(0, -1) {
+			err = nil
+			b.dropQueue(q.Name, errorOf(ErrNotFound, "%s has been deleted", q.Name))
+		}
+		return nil
+	})
+	return true, err
+}
+
+func (f *fleet) forgetElsewhere(name Destination) error {
+	if f == nil {
+		return nil
+	}
+	for _, member := range f.Known() {
+		if _, err := ask[bool](f.running, f, member, forgetQueue{name}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

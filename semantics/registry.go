@@ -19,6 +19,18 @@ var errSubscriptionEnded = errorOf(ErrNotFound, "the subscription has ended")
 
 // join attaches a consumer to the subscription that spec describes, which it creates if need be.
 func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) error {
+	if !spec.Durable && !spec.Shared || c.temporary != nil {
+		return r.joinHere(c, spec, wanted)
+	}
+	return r.broker.attachAnywhere(c, spec, r.storeFor(c, spec), func() error { return r.joinHere(c, spec, wanted) })
+}
+
+func (r *subscriptions) storeFor(c *Consumer, spec ConsumerSpec) *target {
+	key := c.session.subscriptionKey(spec.Subscription, spec.Durable, spec.Global)
+	return &target{backend: r.broker.backendOf(widened(spec.From)), name: key.storeName()}
+}
+
+func (r *subscriptions) joinHere(c *Consumer, spec ConsumerSpec, wanted *filter) error {
 	asked := &subscription{filter: wanted, shared: spec.Shared, tree: &r.broker.topics, owner: c.session.Identity().User}
 	asked.setPattern(spec.From)
 	if spec.NoLocal {
@@ -49,6 +61,21 @@ func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) err
 	case spec.NoLocal:
 		asked.skipped = markOf(asked.key.clientID)
 	}
+	if f := r.broker.fleet; f != nil && c.temporary == nil {
+		store := r.storeFor(c, spec)
+		stake, err := f.reserve(store)
+		if err != nil {
+			return err
+		}
+		defer stake.release()
+		if !spec.Shared {
+			f.guests.awaitDeserted(store.name)
+		}
+	}
+	return r.joinNamed(c, asked)
+}
+
+func (r *subscriptions) joinNamed(c *Consumer, asked *subscription) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.discover(asked.key, r.broker.backendOf(asked.topic)); err != nil {
@@ -68,7 +95,7 @@ func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) err
 	}
 	sub.consumers++
 	if err = sub.attach(c); err != nil {
-		r.leaveNamed(sub, false)
+		r.leaveNamed(sub, parting{})
 	}
 	return err
 }
@@ -114,7 +141,8 @@ func (sub *subscription) adopt(user string) error {
 }
 
 func (r *subscriptions) create(sub *subscription) error {
-	if sub.key.durable {
+	// In a fleet, a shared subscription must outlive the gateway that owns it.
+	if sub.key.durable || r.broker.fleet != nil && sub.topic.Kind == Topic {
 		return r.createDurable(sub)
 	}
 	err := r.startBuffered(sub)
@@ -145,25 +173,29 @@ func (r *subscriptions) stopBuffered(sub *subscription) {
 }
 
 // leave ends a non-durable subscription with its last consumer.
-func (r *subscriptions) leave(sub *subscription, shutdown bool) {
+func (r *subscriptions) leave(sub *subscription, how parting) {
 	if sub.key.name == "" {
 		r.stopBuffered(sub)
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.leaveNamed(sub.latest(), shutdown)
+	r.leaveNamed(sub.latest(), how)
 }
 
-func (r *subscriptions) leaveNamed(sub *subscription, shutdown bool) {
+func (r *subscriptions) leaveNamed(sub *subscription, how parting) {
 	switch sub.consumers--; {
 	case sub.consumers > 0:
-	case sub.key.durable && shutdown: // the consumer did not choose to leave
-	case sub.key.durable:
-		r.noteIdle(sub)
-	default:
+	case sub.stored == nil:
 		delete(r.named, sub.key)
 		r.stopBuffered(sub)
+	case r.broker.fleet != nil && !how.isClients():
+		r.resumeIdle(sub)
+	case how.shutdown: // the consumer did not choose to leave
+	case sub.key.durable:
+		r.noteIdle(sub)
+	case r.deleteDurable(sub) != nil:
+		r.resumeIdle(cmp.Or(r.named[sub.key], sub))
 	}
 }
 

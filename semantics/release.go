@@ -104,6 +104,7 @@ func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message
 	if err := w.applyNow(); err != nil {
 		return err
 	}
+	_ = s.broker.fleet.deliverPosts(w.abroad.posts) // it has logged what it could not deliver
 	s.noteLeft(moving)
 	s.broker.expired.Add(w.expired)
 	moving[0].rung.backend.watch.counts.add(lapsed, w.expired)

@@ -91,7 +91,7 @@ func (r *subscriptions) edit(old, next *subscription) error {
 	if old.declared && old.topic == next.topic && old.filter.String() == next.filter.String() {
 		return nil
 	}
-	next.stored, next.since, next.consumers = old.stored, old.since, old.consumers
+	next.home, next.stored, next.since, next.consumers = old.home, old.stored, old.since, old.consumers
 	old.stopPumps()
 	err := r.startPumps(next)
 	if err == nil {
@@ -120,7 +120,7 @@ func (r *subscriptions) reviewIdle() {
 	defer r.mu.Unlock()
 	for _, sub := range r.named {
 		if sub.consumers == 0 {
-			r.noteIdle(sub)
+			r.resumeIdle(sub)
 		}
 	}
 }

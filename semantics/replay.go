@@ -1,9 +1,7 @@
 package semantics
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 )
 
@@ -47,15 +45,13 @@ func (b *Broker) prepareReplay(id string, entry []byte) (*replay, error) {
 			return nil, err
 		}
 		if t != nil {
-			if err := r.add(id, t, ops); err != nil {
-				return nil, err
-			}
+			r.add(id, t, ops)
 		}
 	}
 	return r, nil
 }
 
-func (r *replay) add(entryID string, t *target, ops []journalOp) error {
+func (r *replay) add(entryID string, t *target, ops []journalOp) {
 	sends := Batch{Sync: true, Atomic: true}
 	var acked [][]byte
 	for _, op := range ops {
@@ -68,16 +64,9 @@ func (r *replay) add(entryID string, t *target, ops []journalOp) error {
 	if len(sends.Sends) > 0 {
 		r.steps = append(r.steps, replayStep{backend: t.backend, batch: sends})
 	}
-	for ids := range slices.Chunk(acked, doomedPerRecord) {
-		value, err := json.Marshal(doomedRecord{doomedVersion, t.name.Kind, t.name.Name, ids})
-		if err != nil {
-			return err
-		}
-		record := Record{fmt.Sprintf("%s%s.%d", doomedPrefix, entryID, len(r.steps)), value}
-		t.queue.doomed.add(record.Key, ids)
-		r.steps = append(r.steps, replayStep{backend: t.backend, batch: Batch{Records: []Record{record}, Sync: true}})
+	if len(acked) > 0 {
+		r.steps = append(r.steps, replayStep{t.backend, *t.queue.doom(fmt.Sprintf("%s%s.%d", doomedPrefix, entryID, len(r.steps)), acked)})
 	}
-	return nil
 }
 
 // try applies the remaining steps, and keeps those that fail.

@@ -17,7 +17,7 @@ func (b *Broker) routeTo(to Destination) (r route, err error) {
 	r = route{to: to, name: []byte(to.Name), ttl: b.settings.policyFor(to).DefaultTTL.Milliseconds()}
 	if to.Kind.IsTemporary() {
 		r.backend = b.backendOf(to)
-		if r.temporary, err = b.temporaries.find(to); err != nil {
+		if r.temporary, err = b.findTemporary(to); err != nil {
 			return route{}, err
 		}
 	} else if to.Kind == Queue {

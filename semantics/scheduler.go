@@ -90,7 +90,7 @@ func (s *scheduler) climb(w *work, m *Message, from, until int64) {
 }
 
 func (s *scheduler) recover(cause error) {
-	s.complain(s.broker.log, "cannot move delayed messages; trying again", "cause", cause)
+	s.complain(s.broker.log, "cannot move delayed messages; trying again", cause)
 	s.turn <- struct{}{}
 	defer s.endTurn()
 	s.census.restart()

@@ -88,7 +88,7 @@ func (s *Session) SendAll(to []Destination, draft *Draft, tx *Transaction) (err 
 // CheckTarget says why nothing could be sent to a destination, which it makes if need be.
 func (s *Session) CheckTarget(to Destination) error {
 	if to.Kind.IsTemporary() {
-		_, err := s.broker.temporaries.find(to)
+		_, err := s.broker.findTemporary(to)
 		return err
 	}
 	return s.aimAt(to)

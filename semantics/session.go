@@ -2,6 +2,8 @@ package semantics
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,6 +63,8 @@ type Session struct {
 	signature Property
 	covered   []delivery
 	audience  []*queue
+	// unvouched are the proxies whose owners have such changes.
+	unvouched map[*proxy]struct{}
 }
 
 // Client describes who connects.
@@ -78,8 +82,7 @@ type Client struct {
 	Interrupt func()
 }
 
-// Connect opens a session.
-func (b *Broker) Connect(client Client) (*Session, error) {
+func (b *Broker) newSession(client Client) *Session {
 	s := &Session{
 		broker: b, clientID: client.ID, sharesID: client.SharesID, outbox: newOutbox(client.Interrupt), closed: make(chan struct{}),
 		identity: client.Identity, since: nowMillis(), reading: map[*Consumer][]Destination{},
@@ -92,6 +95,12 @@ func (b *Broker) Connect(client Client) (*Session, error) {
 	if client.Bulk {
 		s.pipeline.limit = b.memory.writingShare
 	}
+	return s
+}
+
+// Connect opens a session.
+func (b *Broker) Connect(client Client) (*Session, error) {
+	s := b.newSession(client)
 	if err := b.clients.hold(s); err != nil {
 		return nil, err
 	}
@@ -147,6 +156,10 @@ func (s *Session) Confirm(receipt []byte) {
 		}
 		clear(s.unsynced)
 	}
+	if len(s.unvouched) > 0 {
+		w.abroad.vouched = slices.AppendSeq(w.abroad.vouched, maps.Keys(s.unvouched))
+		clear(s.unvouched)
+	}
 }
 
 // Flush hands in the gathered work. It waits while the backend, a subscriber or
@@ -164,9 +177,12 @@ func (s *Session) Flush() {
 
 func (s *Session) submit() {
 	for _, c := range s.touched {
-		c.refresh()
+		c.supply.refresh()
 	}
 	s.touched, s.now = emptied(s.touched), 0
+	if t := s.route.temporary; t != nil && t.member != "" {
+		s.route = route{} // only its own gateway knows when it ends
+	}
 	if w := s.work; w != nil {
 		s.work, s.audience = nil, w.fanout.appendQueues(s.audience)
 		w.recordIDs()
@@ -233,7 +249,7 @@ func (s *Session) letGo(how parting, writeWait time.Duration) {
 		s.closeConsumer(c, how)
 	}
 	for _, c := range s.departed {
-		c.release()
+		c.supply.release()
 	}
 	s.departed = nil
 	for _, t := range s.temporaries {

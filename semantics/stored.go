@@ -78,9 +78,11 @@ func (s *storedQueue) claim() (*queue, error) {
 		broker: b, stored: s, name: s.name, subscription: s.subscription, sole: s.sole,
 		policy: s.policy, counts: &s.counts, serial: b.stamps.next(),
 	}
-	source, err := s.store.Open(q)
-	if errors.Is(err, ErrClaimed) {
-		return nil, errorOf(ErrInUse, "another gateway is consuming from %s, and only one can at a time", s)
+	source, err := b.fleet.open(q)
+	if isMoved(err) {
+		return nil, fmt.Errorf("%s: %w", s, err)
+	} else if errors.Is(err, ErrClaimed) {
+		return nil, errorOf(ErrInUse, "another gateway is consuming from %s, and only gateways of one fleet can share it", s)
 	} else if err != nil {
 		return nil, errorOf(ErrUnavailable, "cannot open %s on backend %s: %w", s, s.backend.name, err)
 	}
@@ -92,6 +94,7 @@ func (s *storedQueue) claim() (*queue, error) {
 		}
 	}
 	s.current.Store(q)
+	q.tenure.gather()
 	q.locked(func() { q.noteIdle(nowMillis()) })
 	return q, nil
 }

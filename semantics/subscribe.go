@@ -61,11 +61,7 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 	if err := s.access().checkSubscribe(spec); err != nil {
 		return nil, err
 	}
-	s.lastSerial++
-	c := &Consumer{Label: spec.Label, terms: s.termsOf(spec), serial: s.lastSerial, granted: math.MaxUint64}
-	if spec.Credited {
-		c.granted = 0
-	}
+	c := s.newConsumer(spec)
 	if len(spec.Also) > 0 || spansQueues(spec.From) {
 		err = s.attachBundle(c, spec, wanted)
 	} else {
@@ -78,6 +74,15 @@ func (s *Session) Subscribe(spec ConsumerSpec) (*Consumer, error) {
 	w := s.currentWork()
 	w.starting = append(w.starting, c)
 	return c, nil
+}
+
+func (s *Session) newConsumer(spec ConsumerSpec) *Consumer {
+	s.lastSerial++
+	c := &Consumer{Label: spec.Label, terms: s.termsOf(spec), serial: s.lastSerial, granted: math.MaxUint64}
+	if spec.Credited {
+		c.granted = 0
+	}
+	return c
 }
 
 func (s *Session) termsOf(spec ConsumerSpec) terms {
@@ -110,6 +115,7 @@ func (s *Session) attachBundle(c *Consumer, spec ConsumerSpec, wanted *filter) (
 		return errorOf(ErrInvalid, "a browser, or a durable or shared subscription, takes one destination: no composite, and no wildcard over queues")
 	}
 	c.bundle = newBundle(c)
+	c.supply = c.bundle
 	for _, from := range append([]Destination{spec.From}, spec.Also...) {
 		if spec.From = from; spansQueues(from) {
 			err = s.broker.watchQueues(c.bundle, from, wanted)
@@ -184,6 +190,11 @@ func (s *Session) consumeQueue(c *Consumer, spec ConsumerSpec, wanted *filter) e
 }
 
 func (b *Broker) attachToQueue(c *Consumer, name Destination, wanted *filter, browsing bool) error {
+	spec := ConsumerSpec{From: name, Selector: wanted.String(), Browse: browsing}
+	return b.attachAnywhere(c, spec, &target{backend: b.backendOf(name), name: name}, func() error { return b.attachHere(c, name, wanted, browsing) })
+}
+
+func (b *Broker) attachHere(c *Consumer, name Destination, wanted *filter, browsing bool) error {
 	s, err := b.queue(name)
 	if err != nil {
 		return err
@@ -210,7 +221,7 @@ func (s *Session) subscriptionKey(name string, durable, global bool) subscriptio
 // DeleteSubscription deletes a durable subscription and its backlog (§8.3.3).
 func (s *Session) DeleteSubscription(name string, global bool) error {
 	s.catchUp()
-	return s.broker.subscriptions.delete(s.access(), s.subscriptionKey(name, true, global))
+	return s.broker.subscriptions.deleteAnywhere(s.identity, s.subscriptionKey(name, true, global))
 }
 
 // Subscription describes a durable subscription.

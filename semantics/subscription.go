@@ -29,7 +29,8 @@ type subscription struct {
 	// since is the stamp of its creation.
 	since int64
 
-	// A durable subscription has these,
+	// A durable subscription, or any shared one in a fleet, has these,
+	home   *backend
 	stored *storedQueue
 	pumps  []*pump
 	// and any other has these.

@@ -6,11 +6,8 @@ import (
 	"time"
 )
 
-const (
-	// retryPause follows a failure of work that the broker does on its own account.
-	retryPause = time.Second
-	claimPause = 3 * time.Second
-)
+// retryPause follows a failure of work that the broker does on its own account.
+const retryPause = time.Second
 
 // signal wakes one goroutine. Signals that come while it is busy count as one.
 type signal chan struct{}

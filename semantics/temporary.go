@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 )
@@ -15,6 +16,8 @@ var ErrEnded = errorOf(ErrNotFound, "it has ended with its connection, or was de
 // only in memory, on every backend.
 type temporary struct {
 	name Destination
+	// member is set if this stands in for one on another gateway.
+	member string
 	// A queue has this, and a topic has subscriptions.
 	queue         *queue
 	subscriptions topicTree
@@ -42,7 +45,7 @@ func (s *Session) NewTemporary(kind Kind) (Destination, error) {
 	if limit := s.broker.limits.MaxSubscriptions; len(s.temporaries) >= limit {
 		return Destination{}, errorOf(ErrLimit, "too many temporary destinations: the limit is %d for a connection", limit)
 	}
-	t := &temporary{name: Destination{kind, TemporaryPrefix + randomName()}}
+	t := &temporary{name: Destination{kind, s.broker.fleet.newTemporaryName()}}
 	if kind == TempQueue {
 		t.queue = s.broker.newBufferedQueue(t.name, "")
 		t.queue.buffer.patient = true
@@ -72,7 +75,7 @@ func (s *Session) ownTemporary(name Destination) (*temporary, error) {
 	if t := s.temporaries[name]; t != nil {
 		return t, nil
 	}
-	if _, err := s.broker.temporaries.find(name); err != nil {
+	if _, err := s.broker.findTemporary(name); errors.Is(err, ErrEnded) {
 		return nil, err
 	}
 	return nil, errorOf(ErrNotFound, "%s is temporary, and only the connection that made it may consume from it or delete it", name)

@@ -6,9 +6,11 @@ const answerOverhead = 64
 // Transaction gathers sends and outcomes in memory. Nothing of it reaches the
 // backend or another client before Commit, which stores all of it or none (§6.2.7).
 type Transaction struct {
-	session  *Session
-	sends    []heldSend
-	answers  []heldAnswer
+	session *Session
+	sends   []heldSend
+	answers []heldAnswer
+	// abroad are the answers to proxies.
+	abroad   []heldAnswer
 	pinned   []*storedQueue
 	reserved []*backlog
 	// hasIDs says that some send has a duplicate id.
@@ -51,8 +53,12 @@ func (tx *Transaction) addSend(send heldSend) error {
 }
 
 func (tx *Transaction) addAnswers(c *Consumer, covered []delivery, outcome Outcome) error {
+	answers := &tx.answers
+	if c.proxy != nil {
+		answers = &tx.abroad
+	}
 	for _, d := range covered {
-		tx.answers = append(tx.answers, heldAnswer{c, d, outcome})
+		*answers = append(*answers, heldAnswer{c, d, outcome})
 	}
 	return tx.grow(int64(len(covered)) * (answerOverhead + messageOverhead))
 }
@@ -71,23 +77,23 @@ func (tx *Transaction) grow(bytes int64) error {
 }
 
 // Commit applies all of a transaction, or none. After an error the transaction is still open.
-func (s *Session) Commit(tx *Transaction) error {
-	err := s.CommitInOrder(tx)
-	if err == nil {
-		s.work.plan.transactional = true
-	}
-	return err
-}
+func (s *Session) Commit(tx *Transaction) error { return s.commit(tx, true) }
 
 // CommitInOrder is Commit where one batch can be atomic. Elsewhere it does without the
 // journal, and only stores the sends before the acknowledgements.
-func (s *Session) CommitInOrder(tx *Transaction) error {
+func (s *Session) CommitInOrder(tx *Transaction) error { return s.commit(tx, false) }
+
+func (s *Session) commit(tx *Transaction, atAnyPrice bool) error {
 	if tx.hasIDs {
 		if err := s.dropDuplicates(tx.sends); err != nil {
 			return err
 		}
 	}
-	s.currentWork().plan.atomic = true
+	plan := &s.currentWork().plan
+	plan.atomic, plan.transactional = true, plan.transactional || atAnyPrice
+	if len(tx.abroad) > 0 {
+		s.commitAbroad(tx.abroad, atAnyPrice)
+	}
 	for i := range tx.sends {
 		s.launch(&tx.sends[i].route, tx.sends[i].message)
 	}
@@ -108,15 +114,15 @@ func (s *Session) CommitInOrder(tx *Transaction) error {
 // Abort drops a transaction's sends, and leaves the deliveries that it answered
 // outstanding on their consumers.
 func (s *Session) Abort(tx *Transaction) {
+	restoreAbroad(tx.abroad)
 	restored := map[*Consumer][]delivery{}
 	s.conclude(tx, func(c *Consumer, answers []heldAnswer) {
+		if c.closed {
+			s.giveBack(c, answers)
+			return
+		}
 		for _, a := range answers {
-			if c.closed {
-				s.relyOn(c.queue)
-				c.queue.giveBack(a.delivery.entry, s.Now())
-			} else {
-				restored[c] = append(restored[c], a.delivery)
-			}
+			restored[c] = append(restored[c], a.delivery)
 		}
 	})
 	for c, deliveries := range restored {
@@ -130,8 +136,18 @@ func (s *Session) Abort(tx *Transaction) {
 	}
 }
 
+func (s *Session) giveBack(c *Consumer, answers []heldAnswer) {
+	s.relyOn(c.queue)
+	for _, a := range answers {
+		c.queue.giveBack(a.delivery.entry, s.Now())
+	}
+}
+
 // Rollback drops a transaction's sends, and fails the deliveries that it answered.
 func (s *Session) Rollback(tx *Transaction) {
+	for _, a := range tx.abroad {
+		s.answerAbroad(heldAnswer{a.consumer, a.delivery, Failed})
+	}
 	var dead []*deadLetter
 	s.conclude(tx, func(c *Consumer, answers []heldAnswer) {
 		for _, a := range answers {
@@ -144,22 +160,29 @@ func (s *Session) Rollback(tx *Transaction) {
 // conclude closes a transaction. It passes each run of one consumer's answers to
 // do, under the lock of that consumer's queue.
 func (s *Session) conclude(tx *Transaction, do func(*Consumer, []heldAnswer)) {
-	for answers := tx.answers; len(answers) > 0; {
-		c, run := answers[0].consumer, 1
-		for run < len(answers) && answers[run].consumer == c {
-			run++
-		}
+	forEachConsumer(tx.answers, func(c *Consumer, answers []heldAnswer) {
 		c.queue.mu.Lock()
-		c.queue.inTransactions -= run
-		do(c, answers[:run])
+		c.queue.inTransactions -= len(answers)
+		do(c, answers)
 		c.queue.mu.Unlock()
 		s.touch(c)
-		answers = answers[run:]
-	}
+	})
 	w := s.currentWork()
 	w.pinned, w.reserved = append(w.pinned, tx.pinned...), append(w.reserved, tx.reserved...)
 	s.uncommitted -= tx.bytes
 	s.broker.memory.uncommitted.Add(-tx.bytes)
 	delete(s.transactions, tx)
 	*tx = Transaction{}
+}
+
+// forEachConsumer calls do with each run of one consumer's answers.
+func forEachConsumer(answers []heldAnswer, do func(*Consumer, []heldAnswer)) {
+	for len(answers) > 0 {
+		c, run := answers[0].consumer, 1
+		for run < len(answers) && answers[run].consumer == c {
+			run++
+		}
+		do(c, answers[:run])
+		answers = answers[run:]
+	}
 }

@@ -12,6 +12,7 @@ type work struct {
 	settled  []settlement
 	fanout   fanout
 	expiring []expiring
+	abroad   abroad
 	// pinned are the queues to unpin once this work, and so all before it, is finished.
 	pinned []*storedQueue
 	// relied are the queues whose own changes the receipts vouch for.
@@ -61,6 +62,7 @@ func (w *work) recycle() {
 		reserved: emptied(w.reserved),
 		expiring: emptied(w.expiring),
 		settled:  emptied(w.settled),
+		abroad:   abroad{accepted: emptied(w.abroad.accepted)},
 		fanout:   w.fanout,
 		relied:   emptied(w.relied),
 		receipts: emptied(w.receipts),
@@ -96,6 +98,8 @@ func (w *work) forward(b *Broker, r *route, m *Message, moved bool) {
 		w.put(m, r.target, moved)
 	case t == nil:
 		w.matches = b.topics.appendMatches(w.matches, r.to.Name, m)
+	case t.member != "":
+		w.abroad.posts, w.bytes = append(w.abroad.posts, post{t, m}), w.bytes+m.footprint()
 	case t.queue == nil:
 		w.matches = t.subscriptions.appendMatches(w.matches, r.to.Name, m)
 	default:
@@ -133,6 +137,9 @@ func (w *work) copyToMatches(m *Message, moved bool) {
 // recordIDs adds the claimed duplicate ids to the plan.
 func (w *work) recordIDs() {
 	for _, claim := range w.claims {
+		if len(claim.ids) == 0 {
+			continue
+		}
 		batch := &w.plan.on(claim.backend).batch
 		batch.Records, batch.Sync, w.plan.atomic = append(batch.Records, claim.record()), true, true
 	}

@@ -1,0 +1,164 @@
+package semantics
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// How far a member has come with a store. Only the backend elects; asking first spares
+// the members a wait for its refusal, and tells them where the owner is.
+const (
+	standingNone = iota
+	standingAsking
+	standingOpening
+	standingClaimed
+)
+
+// stake is one reason why this gateway has, or wants, the claim on a store. A nil stake is that of no fleet.
+type stake struct {
+	stakes  *stakes
+	key     string
+	backend *backend
+	// vacant is closed on release.
+	vacant chan struct{}
+
+	// The lock of the stakes guards these.
+	standing int
+	tenure   string
+	giveUp   func(error)
+}
+
+type stakes struct {
+	mu    sync.Mutex
+	byKey map[string][]*stake
+}
+
+// stakeKey has no backend for what clients name, since a subscription's may not be known yet.
+func stakeKey(t *target) string {
+	if t.name.Kind == Queue || isSubscriptionStore(t.name) {
+		return t.name.String()
+	}
+	return t.name.String() + " " + t.backend.name
+}
+
+// reserve fails with Elsewhere if another member has the store, or comes first.
+func (f *fleet) reserve(t *target) (*stake, error) {
+	if f == nil {
+		return nil, nil
+	}
+	if isClosed(f.broker.stop) {
+		return nil, errorOf(errMoved, "%w", ErrShutdown)
+	}
+	s := f.stakes.add(t, standingAsking)
+	if f.stakes.standing(s.key) < standingOpening {
+		owner, standing := f.ownerOf(s.key)
+		if standing > standingAsking || standing == standingAsking && owner < f.Self() {
+			s.release()
+			return nil, &Elsewhere{owner}
+		}
+	}
+	s.change(func() { s.standing = standingOpening })
+	return s, nil
+}
+
+// ownerOf names the first of the other members that have come furthest with a store.
+func (f *fleet) ownerOf(key string) (owner string, furthest int) {
+	members := f.InReach()
+	for i, standing := range askEach[int](f.running, f, members, whoHas{key}) {
+		if standing > furthest {
+			owner, furthest = members[i], standing
+		}
+	}
+	return owner, furthest
+}
+
+// whoHas is answered with a standing.
+type whoHas struct{ Key string }
+
+func (w whoHas) answer(_ context.Context, f *fleet) (any, error) {
+	return f.stakes.standing(w.Key), nil
+}
+
+// standing leaves out what this gateway cannot serve.
+func (ss *stakes) standing(key string) (furthest int) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	for _, s := range ss.byKey[key] {
+		if !s.backend.cutOff.Load() {
+			furthest = max(furthest, s.standing)
+		}
+	}
+	return furthest
+}
+
+func (ss *stakes) add(t *target, standing int) *stake {
+	s := &stake{stakes: ss, key: stakeKey(t), backend: t.backend, vacant: make(chan struct{}), standing: standing}
+	s.change(func() { ss.byKey[s.key] = append(ss.byKey[s.key], s) })
+	return s
+}
+
+// withdraw ends the claims that pick chooses, and returns their stakes.
+func (ss *stakes) withdraw(pick func(*stake) bool, cause error) (picked []*stake) {
+	ss.mu.Lock()
+	for _, own := range ss.byKey {
+		for _, s := range own {
+			if s.standing == standingClaimed && pick(s) {
+				picked = append(picked, s)
+			}
+		}
+	}
+	ss.mu.Unlock()
+	for _, s := range picked {
+		s.giveUp(cause)
+	}
+	return picked
+}
+
+func (s *stake) change(do func()) {
+	if s != nil {
+		s.stakes.mu.Lock()
+		defer s.stakes.mu.Unlock()
+		do()
+	}
+}
+
+// claimed notes the backend's consent. giveUp must end the claim, and not block.
+func (s *stake) claimed(tenure string, giveUp func(error)) {
+	s.change(func() { s.standing, s.tenure, s.giveUp = standingClaimed, tenure, giveUp })
+}
+
+// refused has the next try ask the members again.
+func (s *stake) refused() {
+	s.change(func() {
+		for _, other := range s.stakes.byKey[s.key] {
+			if other.standing == standingOpening {
+				other.standing = standingAsking
+			}
+		}
+	})
+}
+
+// release may be called more than once.
+func (s *stake) release() {
+	s.change(func() {
+		if isClosed(s.vacant) {
+			return
+		}
+		close(s.vacant)
+		byKey := s.stakes.byKey
+		if byKey[s.key] = slices.DeleteFunc(byKey[s.key], func(other *stake) bool { return other == s }); len(byKey[s.key]) == 0 {
+			delete(byKey, s.key)
+		}
+	})
+}
+
+// elsewhere is an Elsewhere if another member has the claim on a store.
+func (f *fleet) elsewhere(t *target) error {
+	if f != nil {
+		if owner, standing := f.ownerOf(stakeKey(t)); standing == standingClaimed {
+			return &Elsewhere{owner}
+		}
+	}
+	return nil
+}
