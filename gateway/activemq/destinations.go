@@ -27,8 +27,7 @@ func (im *importer) destinations(e *element, attribute string, kind semantics.Ki
 			continue
 		}
 		d, err := semantics.NewDestination(kind, name)
-		partWild := func(word string) bool { return word == "#" || len(word) > 1 && strings.ContainsAny(word, "*>") }
-		if err != nil || slices.ContainsFunc(strings.Split(name, "."), partWild) {
+		if err != nil || d.HasFalseWildcard() {
 			im.note(e, "the name %q, which is not valid here", name)
 			continue
 		}

@@ -61,6 +61,7 @@ func Import(path string) (config []byte, omissions int, err error) {
 	if err := im.readUsers(); err != nil {
 		return nil, 0, err
 	}
+	im.readRights()
 	im.readListeners()
 	im.readDestinations()
 	im.readRules()

@@ -2,6 +2,7 @@ package activemq
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,4 +55,39 @@ func FuzzTextOfTheFileStaysOutOfTheConfigsShape(f *testing.F) {
 			t.Errorf("a note has left its comment:\n%s", out)
 		}
 	})
+}
+
+func TestRightsAreCarriedOver(t *testing.T) {
+	const authorization = `<authorizationPlugin><map><authorizationMap><authorizationEntries>
+<authorizationEntry queue="orders.>,audit" read="billing" write="shops, billing" admin="shops"/>
+<authorizationEntry topic="prices.*" read="*"/>
+<authorizationEntry topic="ActiveMQ.Advisory.>" read="shops" write="shops"/>
+</authorizationEntries></authorizationMap></map></authorizationPlugin>`
+	for _, authentication := range []string{
+		`<jaasAuthenticationPlugin configuration="activemq"/>`,
+		`<simpleAuthenticationPlugin><users><authenticationUser username="shop" password="p" groups="guests,shops"/>
+<authenticationUser username="bill" password="p" groups="billing"/><authenticationUser username="guest" password="p"/></users></simpleAuthenticationPlugin>`,
+	} {
+		dir := t.TempDir()
+		for name, content := range map[string]string{
+			"activemq.xml":      "<broker><plugins>" + authentication + authorization + "</plugins></broker>",
+			"login.config":      "PropertiesLoginModule",
+			"users.properties":  "shop=p\nbill=p\nguest=p",
+			"groups.properties": "guests=guest,shop\nshops=shop\nbilling=bill",
+		} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		out, _, err := Import(filepath.Join(dir, "activemq.xml"))
+		cfg, parseErr := config.Parse("bridge.yaml", out)
+		if err != nil || parseErr != nil {
+			t.Fatalf("%v, %v:\n%s", err, parseErr, out)
+		}
+		const want = "map[bill:{[/queue/orders.> /queue/audit] [/queue/orders.> /queue/audit /topic/prices.*] []} " +
+			"guest:{[] [/topic/prices.*] []} shop:{[/queue/orders.> /queue/audit] [/topic/prices.*] []}]"
+		if got := fmt.Sprint(cfg.BrokerUsers()); got != want || !bytes.Contains(out, []byte("send: []")) {
+			t.Errorf("got %s from\n%s", got, out)
+		}
+	}
 }

@@ -10,8 +10,12 @@ import (
 )
 
 type user struct {
-	Name string `yaml:"name"`
-	Hash string `yaml:"password_hash"`
+	Name    string   `yaml:"name"`
+	Hash    string   `yaml:"password_hash"`
+	Send    patterns `yaml:"send,omitempty,flow"`
+	Receive patterns `yaml:"receive,omitempty,flow"`
+
+	groups []string
 }
 
 func (im *importer) readUsers() error {
@@ -20,8 +24,7 @@ func (im *importer) readUsers() error {
 			im.note(plugin, "anonymous clients are refused once there are users")
 		}
 		for _, e := range plugin.find("authenticationUser") {
-			e.take("groups")
-			if err := im.addUser(e, im.text(e, "username"), im.text(e, "password")); err != nil {
+			if err := im.addUser(e, im.text(e, "username"), im.text(e, "password"), listed(im.text(e, "groups"))); err != nil {
 				return err
 			}
 		}
@@ -32,10 +35,6 @@ func (im *importer) readUsers() error {
 			return err
 		}
 		im.guarded = im.guarded || len(im.Users) == 0
-	}
-	for _, plugin := range im.broker.find("authorizationPlugin") {
-		plugin.whole, im.guarded = true, true
-		im.note(plugin, "rights by destination: every user may use every destination")
 	}
 	return nil
 }
@@ -51,8 +50,16 @@ func (im *importer) readJAAS(plugin *element) error {
 	if users == nil {
 		return nil
 	}
+	groupsOf := map[string][]string{}
+	if groups := im.readBeside(plugin, "groups.properties"); groups != nil {
+		for _, group := range groups.Keys() {
+			for _, name := range listed(groups.GetString(group, "")) {
+				groupsOf[name] = append(groupsOf[name], group)
+			}
+		}
+	}
 	for _, name := range users.Keys() {
-		if err := im.addUser(plugin, name, users.GetString(name, "")); err != nil {
+		if err := im.addUser(plugin, name, users.GetString(name, ""), groupsOf[name]); err != nil {
 			return err
 		}
 	}
@@ -60,7 +67,7 @@ func (im *importer) readJAAS(plugin *element) error {
 }
 
 // addUser keeps only a hash, so that the result holds no password.
-func (im *importer) addUser(e *element, name, password string) error {
+func (im *importer) addUser(e *element, name, password string, groups []string) error {
 	const longestHashed = 72
 	switch {
 	case slices.ContainsFunc(im.Users, func(u user) bool { return u.Name == name }):
@@ -68,7 +75,7 @@ func (im *importer) addUser(e *element, name, password string) error {
 		im.note(e, "the user %q, whose password is encrypted, unknown or too long; add one with `jmsgate passwd`", name)
 	default:
 		hash, err := auth.Hash(password)
-		im.Users = append(im.Users, user{name, hash})
+		im.Users = append(im.Users, user{Name: name, Hash: hash, groups: groups})
 		return err
 	}
 	return nil

@@ -67,9 +67,12 @@ func reportSyntax(err error, text string, report *report) {
 		report.add(line, "", "not valid YAML (an alias names no anchor): put quotes around a value that begins with *")
 		return
 	}
-	for i, content := range strings.Split(text, "\n") {
+	// The parser may also stumble only after the line at fault, so the search goes round.
+	lines := strings.Split(text, "\n")
+	for n := range lines {
+		i := (max(line-1, 0) + n) % len(lines)
 		for _, trap := range syntaxTraps {
-			if i+1 >= line && trap.line.MatchString(content) {
+			if trap.line.MatchString(lines[i]) {
 				report.add(i+1, "", "not valid YAML (%s): %s", reason, trap.fix)
 				return
 			}

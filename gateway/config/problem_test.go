@@ -34,8 +34,15 @@ var mistakes = []struct{ text, place, fix string }{
 	{"limits: {colour: red}", "1: limits.colour: unknown key", "use one of: max_message_size, memory"},
 	{`"a\nb": 1`, `1: "a\nb": unknown key`, "use one of"},
 	{"auto_create: true\nauto_create: false", "2: auto_create", "already on line 1"},
-	{"fleet: []", "1: fleet", "not supported in this release"},
-	{rule("alert_backlog: 5"), "2: destinations[0].alert_backlog", "not supported in this release"},
+	{"auto_create:\u00a0true\n\nusers: []", "1:", "no-break space"},
+	{rule("alert_backlog: 0"), "2: destinations[0].alert_backlog", "whole number"},
+	{"fleet: {secret: s}", "1: fleet", `backend "local" is embedded`},
+	{inFleet("listen: '127.0.0.1:1'"), "1: fleet", "secret is missing"},
+	{inFleet("secret: s, listen: ':1'"), "1: fleet", "advertise is missing"},
+	{inFleet("secret: s, listen: '127.0.0.1:8161'"), "1: fleet", "a listener has the address"},
+	{inFleet("secret: s, advertise: '0.0.0.0:1'"), "1: fleet.advertise", "no other gateway can dial"},
+	{inFleet("secret: s, advertise: gate-1"), "1: fleet.advertise", "a host and a port"},
+	{inFleet("secret: s, tls: true"), "1: fleet.tls", "expected files"},
 	{rule("max_backlog: 0"), "2: destinations[0].max_backlog", "from 1 to"},
 	{rule("default_ttl: 5"), "2: destinations[0].default_ttl", "with a unit"},
 	{"auto_create: maybe", `1: auto_create: found "maybe"`, "true or false"},
@@ -50,7 +57,12 @@ var mistakes = []struct{ text, place, fix string }{
 	{"listeners: [{url: 'stomp://0.0.0.0:1'}]", `1: listeners[0].url: found "stomp://0.0.0.0:1"`, "add users, or allow_anonymous: true"},
 	{"listeners: ['stomp://:1']", "1: listeners[0]", "beyond loopback"},
 	{"listeners: ['stomp://example.invalid']", "1: listeners[0]", "expected an IP address"},
-	{"listeners: ['http://127.0.0.1']", "1: listeners[0]", "http:// is not supported in this release"},
+	{"listeners: ['http://0.0.0.0']", "1: listeners[0]", "beyond loopback"},
+	{"listeners: ['https://127.0.0.1']", "1: listeners[0]", "needs a certificate"},
+	{"listeners: [{url: 'http://127.0.0.1', dialect: classic}]", "1: listeners[0].dialect", "has no dialect"},
+	{"listeners: [{url: 'http://127.0.0.1', hosts: 'a:80'}]", "1: listeners[0].hosts", "no scheme or port"},
+	{"listeners: [{url: 'ws://127.0.0.1', hosts: a}]", "1: listeners[0].hosts", "only http://"},
+	{"listeners: ['stomp://127.0.0.1:1']\nbridges: [{name: b, from: /queue/a, to: {url: 'stomp://127.0.0.1:1', destination: /queue/b}}]", "2: bridges[0].to.url", "own listener"},
 	{"listeners: ['wss://127.0.0.1']", "1: listeners[0]", "needs a certificate"},
 	{"listeners: [{url: 'wss://127.0.0.1', tls: true}]", "1: listeners[0].tls", "{cert: server.pem"},
 	{"listeners: [{url: 'amqps://127.0.0.1', tls: {key: tls.go}}]", "1: listeners[0].tls", "cert is missing"},
@@ -114,8 +126,11 @@ var mistakes = []struct{ text, place, fix string }{
 	{"users: [{name: a, password: p, password_hash: h}]", "1: users[0].password_hash", "only one"},
 	{"users: [{name: a, password_hash: h}]", "1: users[0].password_hash", "jmsgate passwd"},
 	{"users:\n- {name: a, password: p}\n- {name: a, password: q}", "3: users[1].name", "an earlier user"},
-	{"users: [{name: a, password: p, send: [/queue/a]}]", "1: users[0].send", "rights are not supported in this release"},
-	{"users: [{name: a, password: p, admin: false}]", "1: users[0].admin", "every user may send and receive"},
+	{"users: [{name: a, password: p, send: [/queue/a*]}]", "1: users[0].send[0]", "a whole word"},
+	{"users: [{name: a, password: p, receive: orders}]", "1: users[0].receive", "must begin with /queue/"},
+	{"users: [{name: a, password: p, admin: all}]", "1: users[0].admin", "true, false, or patterns"},
+	{"users: [{name: a, certificate: a.pem}]", "1: users[0].certificate", "a name that the certificate bears"},
+	{"users:\n- {name: a, certificate: c}\n- {name: b, certificate: c}", "3: users[1].certificate", "an earlier user"},
 	{"users: [{name: a, password: p}]\nallow_anonymous: true", "2: allow_anonymous", "every client must log in"},
 
 	{"declare: [orders]", "1: declare[0]", "/queue/ or /topic/"},
@@ -164,13 +179,17 @@ func TestAMistakeGetsItsPlaceAndAFix(t *testing.T) {
 
 func TestAllMistakesAreReportedInLineOrder(t *testing.T) {
 	t.Setenv("CREATE", "perhaps")
-	_, err := config.Parse("f.yaml", []byte("limits: {max_transactions: 0}\nauto_create: ${CREATE}\nfleet: {}"))
+	_, err := config.Parse("f.yaml", []byte("limits: {max_transactions: 0}\nauto_create: ${CREATE}\nfleets: {}"))
 	if err == nil {
 		t.Fatal("accepted")
 	}
 	equal(t, "problems", strings.Split(err.Error(), "\n"), []string{
 		`f.yaml:1: limits.max_transactions: found "0": expected a whole number from 1 to 2147483647`,
 		`f.yaml:2: auto_create: found "perhaps" (from "${CREATE}"): expected true or false`,
-		`f.yaml:3: fleet: not supported in this release; remove it`,
+		`f.yaml:3: fleets: unknown key; did you mean "fleet"?`,
 	})
+}
+
+func inFleet(settings string) string {
+	return "fleet: {" + settings + "}\nbackends: {k: {type: kafka, brokers: h}}"
 }

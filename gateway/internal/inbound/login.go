@@ -16,7 +16,9 @@ func (c *Conn) Attempt(login, password string) auth.Attempt {
 // LogIn finds out who the client is. It may wait, but not past Shutdown.
 func (c *Conn) LogIn(gate *auth.Gate, login, password string) (err error) {
 	c.identity, err = gate.LogIn(c.server.running, c.Attempt(login, password))
-	c.refused = err != nil
+	// The gate logs a login that it refuses, and a health check, which has none, should not fill the log.
+	healthCheck := c.server.speaks == STOMP && (c.secured == nil || len(c.secured.PeerCertificates) == 0)
+	c.refused = err != nil && (login != "" || healthCheck)
 	return err
 }
 
