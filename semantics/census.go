@@ -10,8 +10,8 @@ import (
 const (
 	// maxCensusNames bounds the destinations whose delayed messages are counted.
 	maxCensusNames = 50_000
-	// maxLeasedCensus bounds the messages that are counted where reading them takes memory.
-	maxLeasedCensus = 100_000
+	// These bound the messages that are counted where reading them takes memory and disk.
+	maxLeasedCensus, maxLeasedCensusBytes = 100_000, 256 << 20
 )
 
 // census counts a backend's delayed messages by destination. It reads each rung ahead of
@@ -19,7 +19,7 @@ const (
 type census struct {
 	// The scheduler's turn guards these.
 	ladderPlace
-	total int
+	total, bytes int64
 
 	mu sync.Mutex
 	to map[Destination]int64
@@ -30,7 +30,7 @@ func (c *census) restart() { c.readings = nil }
 
 func (c *census) change(m *Message, by int64) {
 	to := m.destination()
-	c.total += int(by)
+	c.total, c.bytes = c.total+by, c.bytes+by*m.size()
 	switch count := c.to[to] + by; {
 	case count <= 0:
 		delete(c.to, to)
@@ -75,10 +75,10 @@ func (c *census) readOn(s *scheduler, rung int) (more bool, err error) {
 	readings, err := s.readings()
 	if !slices.Equal(readings, c.readings) || err != nil {
 		c.mu.Lock()
-		c.ladderPlace, c.total, c.to = ladderPlace{readings: readings}, 0, map[Destination]int64{}
+		c.ladderPlace, c.total, c.bytes, c.to = ladderPlace{readings: readings}, 0, 0, map[Destination]int64{}
 		c.mu.Unlock()
 	}
-	if err != nil || s.backend().traits.Leasing && c.total >= maxLeasedCensus {
+	if err != nil || s.backend().traits.Leasing && (c.total >= maxLeasedCensus || c.bytes >= maxLeasedCensusBytes) {
 		return false, err
 	}
 	page, more, err := c.read(s, rung)

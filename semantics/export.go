@@ -64,6 +64,7 @@ func (b *Broker) ExportDelayed(ctx context.Context, scope DelayedScope, emit fun
 			if err != nil {
 				return err
 			}
+			m.schedule().setLeavesAt(0) // which means something only on this rung
 			loaded = append(loaded, m)
 		}
 		return nil

@@ -91,8 +91,12 @@ func (s *storedQueue) readGauge(v *DestinationView, since int64) {
 			v.Depth, v.Estimated = stat.Depth, stat.Estimated
 		}
 	}
-	if v.Depth > 0 {
-		v.Oldest, v.OldestEstimated = cmp.Or(m.Oldest, s.gauge.filledAt.Load()), m.Oldest == 0
+	switch {
+	case v.Depth == 0:
+	case m.Oldest != 0 && (m.at >= since || v.left() == m.counters.left()):
+		v.Oldest = m.Oldest
+	default:
+		v.Oldest, v.OldestEstimated = s.gauge.filledAt.Load(), true
 	}
 	v.AlertBacklog = s.policy.get().AlertBacklog
 	v.Alert = v.AlertBacklog > 0 && v.Depth >= int64(v.AlertBacklog)

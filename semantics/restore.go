@@ -189,13 +189,14 @@ func (r *restoration) storeAndMark(ctx context.Context, q *queue, store func() e
 	if r.marked.claim == q.serial {
 		w.next, w.extent.left = r.marked.next, 0
 	}
-	if err = w.toEnd(ctx, func(met) bool { return true }); err == nil {
-		err = store()
-	}
-	if err != nil {
+	if err := w.toEnd(ctx, func(met) bool { return true }); err != nil {
 		return err
 	}
-	w.finished, w.extent.since = false, nowMillis()+clockSkew.Milliseconds()
+	w.extent.left = w.Scanned + r.gathered
+	if err := store(); err != nil {
+		return err
+	}
+	w.finished, w.extent.since = false, nowMillis()
 	err = w.toEnd(ctx, func(m met) bool {
 		if attempts, found := r.attempts[string(m.stored.Message.identity())]; found && !m.inFlight() {
 			e := q.seize(m)
