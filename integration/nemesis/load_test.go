@@ -18,7 +18,7 @@ import (
 // load is the clients. Each has a gateway of its own, and uses another while that one is out of service.
 type load struct {
 	*world
-	// batch is how many messages a producer sends in a turn.
+	// batch is how many messages a producer sends in a turn, at most.
 	batch int
 	// lateness is how long the drain waits for a missing message.
 	lateness time.Duration

@@ -26,6 +26,13 @@ func (p *progress) acknowledged(at *history.Place, due time.Time) {
 	}
 }
 
+// lags says that a place is well behind its producers.
+func (p *progress) lags(at *place) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return time.Since(p.served[&at.Place]) > 4*time.Second
+}
+
 // awaitService returns when a message that is not yet sent or due has passed through each place.
 func (p *progress) awaitService() error {
 	since := time.Now()

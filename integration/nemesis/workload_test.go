@@ -5,6 +5,7 @@ package nemesis
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"jmsgate/integration/nemesis/history"
@@ -72,10 +73,18 @@ var consumers = []role{
 
 func producer(to ...*place) role {
 	return role{name: to[0].Name + "-producer", turn: func(s *session) {
-		for range s.batch {
+		for range s.quota(to...) {
 			s.request(&history.Request{Sends: []history.Send{s.newSend(to[rand.IntN(len(to))])}})
 		}
 	}}
+}
+
+// quota is how many messages to send in a turn. It keeps a slow machine from building a backlog that it never clears.
+func (l *load) quota(to ...*place) int {
+	if slices.ContainsFunc(to, l.progress.lags) {
+		return 1
+	}
+	return l.batch
 }
 
 func (l *load) newSend(to *place) history.Send {
@@ -91,7 +100,7 @@ func (l *load) newSend(to *place) history.Send {
 
 // sendAndResend sends again, through any gateway, each message that was not confirmed and some that were.
 func sendAndResend(s *session) {
-	for range s.batch {
+	for range s.quota(resent) {
 		select {
 		case send := <-s.resends:
 			s.request(&history.Request{Sends: []history.Send{send}})
@@ -111,7 +120,7 @@ func (l *load) considerResend(r *history.Request) {
 }
 
 func sendInTransactions(s *session) {
-	for range max(1, s.batch/4) {
+	for range max(1, s.quota(left, right, done)/4) {
 		s.transact(&history.Request{Sends: []history.Send{s.newSend(left), s.newSend(right), s.newSend(left), s.newSend(done)}})
 	}
 }

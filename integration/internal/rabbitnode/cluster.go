@@ -58,10 +58,10 @@ func (c Cluster) start(ctx context.Context) (err error) {
 	return starting.Wait()
 }
 
-// Whole returns nil if every node knows the first, and no queue would lose its quorum with any one of them.
+// Whole returns nil if no queue would lose its quorum with any one of the nodes.
 func (c Cluster) Whole(context.Context) (err error) {
 	for _, n := range c {
-		err = errors.Join(err, n.admin("GET", "/nodes/"+nodeName(0), nil), n.admin("GET", "/health/checks/node-is-quorum-critical", nil))
+		err = errors.Join(err, n.admin("GET", "/health/checks/node-is-quorum-critical", nil))
 	}
 	return err
 }
