@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -46,6 +47,9 @@ func (s *store) count(ctx context.Context, parts []*part) (stat semantics.Stat, 
 		}
 		seen, unseen := p.count(ctx, survey, starts[at], ends[at], &left)
 		surveys[at], stat.Depth = survey, stat.Depth+seen+unseen
+		if since := p.oldest(ctx, survey, starts[at]); since > 0 {
+			stat.Oldest = min(cmp.Or(stat.Oldest, since), since)
+		}
 		stat.Estimated = stat.Estimated || unseen > 0 || seen > 0 && !fresh && s.mayCompact(ctx, at.Topic)
 	}
 	s.census.surveys = surveys
@@ -108,6 +112,35 @@ func (p *part) count(ctx context.Context, survey *progress.Survey, start, end in
 		found = p.survey(survey, chunk, offset, min(chunk.Next, end)) || found
 	}
 	return survey.Count(p.progress, start), p.progress.Pending(survey.Next, end)
+}
+
+// oldest is the time of the first waiting record that the survey has passed, or 0.
+func (p *part) oldest(ctx context.Context, survey *progress.Survey, start int64) int64 {
+	l := p.claim.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if survey.FirstAt != 0 && survey.First >= start && p.progress.IsPending(survey.First) {
+		return survey.FirstAt
+	}
+	if survey.FirstAt = 0; p.claim == p.claim.store.reader || survey.Count(p.progress, start) == 0 {
+		return 0 // a reader has the message itself
+	}
+	for offset := p.progress.NextPending(max(start, survey.First)); offset < survey.Next; {
+		l.mu.Unlock()
+		chunk, _ := p.chunkAt(ctx, offset) // an age is not worth a failure
+		l.mu.Lock()
+		if chunk == nil {
+			break
+		}
+		for _, r := range chunk.Since(offset) {
+			if p.progress.IsPending(r.Offset) {
+				survey.First, survey.FirstAt = r.Offset, max(r.Timestamp.UnixMilli(), 0)
+				return survey.FirstAt
+			}
+		}
+		offset = p.progress.NextPending(chunk.Next)
+	}
+	return 0
 }
 
 // survey notes the gaps in a chunk, and reports whether it has a waiting message.

@@ -71,7 +71,8 @@ func (n *native) expire(before int64) {
 func (n *native) expectStat(want semantics.Stat) {
 	n.Helper()
 	got, err := n.Store("q").Stat()
-	if n.Must(err); got != want {
+	n.Must(err)
+	if got.Oldest = 0; got != want {
 		n.Fatalf("the store has %+v, want %+v", got, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -37,6 +38,31 @@ func TestDepthLeavesOutMarkersAndAbortedRecords(t *testing.T) {
 	n.expectStat(semantics.Stat{Depth: 3})
 }
 
+func TestOldestIsTheTimeOfTheFirstWaitingRecord(t *testing.T) {
+	t.Parallel()
+	n := newNative(t)
+	producer, err := kgo.NewClient(kgo.SeedBrokers(n.Backend.(*Backend).Brokers...), kgo.DefaultProduceTopic(nativeTopic))
+	n.Must(err)
+	defer producer.Close()
+	n.begin(addressed("aborted", 1)...)
+	n.end(kgo.TryAbort)
+	first := time.Now().Add(-time.Hour).UnixMilli()
+	for i := range int64(2) {
+		n.Must(producer.ProduceSync(t.Context(), &kgo.Record{Timestamp: time.UnixMilli(first + i)}).FirstErr())
+	}
+	for i, want := range []int64{first, first + 1, 0} {
+		if stat, err := n.Store("q").Stat(); err != nil || stat.Oldest != want {
+			t.Fatalf("with %d acknowledged the store has %+v, want the time %d: %v", i, stat, want, err)
+		}
+		if want != 0 {
+			c := n.Claim("q")
+			c.Ack(c.Await(2 - i)[0])
+			c.Close()
+			n.Apply(&semantics.Batch{SyncAcks: true})
+		}
+	}
+}
+
 func (n *census) onlyPartition() fetch.Partition {
 	return slices.Collect(maps.Keys(n.surveys))[0]
 }
@@ -64,7 +90,7 @@ func TestDepthOfACollectionIsExact(t *testing.T) {
 	for i := range int64(3) {
 		n.begin(addressed("m", 2)...)
 		n.end(kgo.TryCommit)
-		if stat, err := feed.Stat(); err != nil || stat != (semantics.Stat{Depth: 2*i + 2}) {
+		if stat, err := feed.Stat(); err != nil || stat != (semantics.Stat{Depth: 2*i + 2, Oldest: stat.Oldest}) {
 			t.Fatalf("after %d transactions the feed has %+v: %v", i+1, stat, err)
 		}
 	}

@@ -7,7 +7,9 @@ import "slices"
 type Survey struct {
 	// Next is past all that has been seen.
 	Next int64
-	gaps []gap
+	// First is the offset of the first waiting message, and FirstAt its time in epoch milliseconds, unless that is 0.
+	First, FirstAt int64
+	gaps           []gap
 }
 
 // Note records that there is no waiting message from from up to to.
