@@ -8,10 +8,8 @@ import (
 	"jmsgate/semantics"
 )
 
-const propertyDeadLetterReason = "dead-letter-reason"
-
 // deadLetterMarks are what this gateway, Classic and Artemis add to a dead letter.
-var deadLetterMarks = []string{propertyDeadLetterReason, "dlqDeliveryFailureCause", "_AMQ_ORIG_ADDRESS"}
+var deadLetterMarks = []string{semantics.PropertyDeadLetterReason, "dlqDeliveryFailureCause", "_AMQ_ORIG_ADDRESS"}
 
 // packer makes the parcels of a batch.
 type packer struct {

@@ -128,7 +128,7 @@ var errOwnDeadLetter = errors.New("it is a dead letter of this bridge already")
 // bury makes a dead letter. One that the dead-letter queue cannot take either is kept at the source.
 func (b *bridge) bury(t *taken, reason error) error {
 	m, signature, err := t.message, "bridge "+b.Name+": ", errOwnDeadLetter
-	if !bytes.HasPrefix(m.Field(propertyDeadLetterReason).Text, []byte(signature)) {
+	if !bytes.HasPrefix(m.Field(semantics.PropertyDeadLetterReason).Text, []byte(signature)) {
 		err = b.here.session.SendDeadLetter(m, signature+reason.Error(), b.here.tx)
 	}
 	if t.kept = err != nil && !errors.Is(err, semantics.ErrUnavailable); t.kept {
