@@ -38,6 +38,7 @@ type Consumer = {
   exclusive?: boolean;
   in_flight: number;
   prefetch: number;
+  stands_by?: string;
 };
 
 type Detail = {
@@ -53,7 +54,7 @@ type Connection = { id: string; protocol: string; address: string; user?: string
 
 type Bridge = { name: string; from: string; to: string; state: string; since: number; moved: number; dead_lettered: number; error?: string; error_time?: number; member?: string };
 
-type Member = { name: string; self: boolean; reachable: boolean; version?: string };
+type Member = { name: string; self: boolean; reachable: boolean };
 
 type Message = {
   id?: ApiText;
@@ -73,6 +74,9 @@ type Message = {
   body_size?: number;
   truncated?: boolean;
   deliveries?: number;
+  failures?: number;
+  retry_at?: number;
+  state?: string;
 };
 
 type Messages = { messages: Message[]; next?: string };
@@ -81,6 +85,6 @@ type Term = { text: string; depth: number; result: string; seen?: { name: string
 
 type Explanation = { selector: string; examined: number; matched: number; notes?: string[]; messages: { terms: Term[] }[] };
 
-type Progress = { total: number; skipped?: number; done?: boolean; error?: string };
+type Progress = { total: number; skipped?: number; skip_reason?: string; done?: boolean; error?: string };
 
 type Failure = { error: string; suggestion?: string; position?: number };

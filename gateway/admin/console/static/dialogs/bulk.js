@@ -4,7 +4,7 @@ import { work } from "../api.js";
 import { h } from "../ui/dom.js";
 import { failure } from "../ui/failure.js";
 import { count, plural } from "../ui/format.js";
-import { code, field, notice } from "../ui/widgets.js";
+import { code, field, notice, sentence } from "../ui/widgets.js";
 import { Dialog } from "./dialog.js";
 
 /** @typedef {Target & {selector?: string, id?: string, to?: string}} Scope */
@@ -14,30 +14,27 @@ import { Dialog } from "./dialog.js";
  * @property {string} path
  * @property {string} verb
  * @property {string} outcome what happens to the messages
- * @property {string} left why others stay
  * @property {boolean} destroys
  * @property {boolean} takesLimit
  */
 
-const held = "a consumer holds them";
-
 /** @param {Scope} scope */
 export function purge(scope) {
-  const job = { path: "purge", verb: "Purge", outcome: "removed", left: held, destroys: true, takesLimit: true };
+  const job = { path: "purge", verb: "Purge", outcome: "removed", destroys: true, takesLimit: true };
   propose(new Dialog(`Purge ${scope.destination ?? scope.subscription}`, narrowing(scope)), job, scope);
 }
 
 /** @param {Scope} scope */
 export function cancelDelayed(scope) {
-  const job = { path: "delayed/cancel", verb: "Remove", outcome: "removed", left: "they are being delivered", destroys: true, takesLimit: false };
+  const job = { path: "delayed/cancel", verb: "Remove", outcome: "removed", destroys: true, takesLimit: false };
   propose(new Dialog(`Cancel delayed messages for ${scope.destination}`, narrowing(scope)), job, scope);
 }
 
 /** @param {Scope} scope */
 export function redrive(scope) {
-  const job = { path: "redrive", verb: "Redrive", outcome: "moved", left: `${held}, or they have nowhere to go`, destroys: false, takesLimit: true };
+  const job = { path: "redrive", verb: "Redrive", outcome: "moved", destroys: false, takesLimit: true };
   const target = h("input", { name: "to", placeholder: "Back to where each came from", spellcheck: "false", autocapitalize: "off" });
-  const dialog = new Dialog(`Redrive ${scope.destination}`, [narrowing(scope), [field("To (optional)", target)]]);
+  const dialog = new Dialog(`Redrive ${scope.destination}`, [narrowing(scope), field("To (optional)", target)]);
   let counting = new AbortController();
   target.oninput = () => {
     counting.abort();
@@ -60,7 +57,7 @@ async function propose(dialog, job, scope, outdated = dialog.signal) {
   try {
     const counted = await work(job.path, { ...scope, dry_run: "true" }, signal, ({ total }) => dialog.say(h("p", {}, `Counting… ${count(total)}`)));
     const messages = plural(counted.total, "message");
-    dialog.say([h("p", {}, h("b", {}, messages), ` will be ${job.outcome}.`, job.destroys && counted.total > 0 && " This cannot be undone."), leftOver(job, counted)]);
+    dialog.say([h("p", {}, h("b", {}, messages), ` will be ${job.outcome}.`, job.destroys && counted.total > 0 && " This cannot be undone."), leftOver(counted)]);
     const run = () => carryOut(dialog, job, scope, counted.total);
     dialog.offer(counted.total > 0 ? { label: `${job.verb} ${messages}`, kind: job.destroys ? "danger" : "primary", run } : undefined);
   } catch (error) {
@@ -83,14 +80,14 @@ async function carryOut(dialog, job, scope, agreed) {
       done = total;
       dialog.say(progress());
     });
-    dialog.say([notice(`${plural(done, "message")} ${job.outcome}.`, "good"), leftOver(job, last)]);
+    dialog.say([notice(`${plural(done, "message")} ${job.outcome}.`, "good"), leftOver(last)]);
   } catch (error) {
-    dialog.say([progress(), [failure(error)]]);
+    dialog.say([progress(), failure(error)]);
   }
   dialog.offer(undefined);
 }
 
-/** @param {Job} job @param {Progress} progress */
-function leftOver(job, { skipped }) {
-  return Boolean(skipped) && notice(`${count(skipped ?? 0)} left in place: ${job.left}.`);
+/** @param {Progress} progress */
+function leftOver({ skipped = 0, skip_reason }) {
+  return skipped > 0 && notice([`${plural(skipped, "message")} left in place. `, skip_reason && sentence(skip_reason)]);
 }

@@ -1,7 +1,7 @@
 import { figure } from "../parts/backlog.js";
 import { listPage } from "../parts/list.js";
 import { h } from "../ui/dom.js";
-import { relative } from "../ui/format.js";
+import { duration, relative } from "../ui/format.js";
 import { badge, muted } from "../ui/widgets.js";
 
 /** @param {import("../route.js").Route["query"]} query */
@@ -17,7 +17,7 @@ const tones = { running: "good", connecting: "warn", waiting: "warn", interrupte
 
 /** @type {import("../ui/table.js").Column<Bridge>[]} */
 const columns = [
-  { title: "Name", kind: "wide", cell: (row) => [row.name, badge(row.state, tones[row.state]), h("div", {}, muted([`since ${relative(row.since)}`, row.member && ` at ${row.member}`]))] },
+  { title: "Name", kind: "wide", cell: (row) => [row.name, badge(row.state, tones[row.state]), h("div", {}, muted([`for ${duration((Date.now() - row.since) / 1000)}`, row.member && ` at ${row.member}`]))] },
   { title: "Route", kind: "wide", cell: (row) => [row.from, h("div", {}, muted("to "), row.to)] },
   { title: "Moved", kind: "number", cell: (row) => figure(row.moved) },
   { title: "Dead-lettered", kind: "number", cell: (row) => figure(row.dead_lettered) },

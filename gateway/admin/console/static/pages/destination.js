@@ -46,9 +46,18 @@ function section(label, rows, key, columns, empty) {
 
 /** @type {import("../ui/table.js").Column<Consumer>[]} */
 const consumerColumns = [
-  { title: "Client", kind: "wide", cell: (row) => [row.client_id ?? row.address ?? muted("the gateway"), row.exclusive && badge("exclusive")] },
+  { title: "Client", kind: "wide", cell: client },
   { title: "User", cell: (row) => row.user },
   { title: "Selector", kind: "wide", cell: (row) => code(row.selector) },
   { title: "In flight", kind: "number", cell: (row) => figure(row.in_flight) },
-  { title: "Prefetch", kind: "number", cell: (row) => figure(row.prefetch) },
+  { title: "Prefetch", kind: "number", cell: (row) => (row.prefetch > 0 ? count(row.prefetch) : muted("any")) },
 ];
+
+/** @param {Consumer} consumer */
+function client({ client_id, address, exclusive, stands_by }) {
+  return [
+    client_id ?? address ?? muted("the gateway"),
+    exclusive && badge("exclusive"),
+    stands_by && h("div", {}, muted(`gets nothing now: ${stands_by}`)),
+  ];
+}

@@ -27,7 +27,7 @@ async function summary(signal) {
   const totals = await get("summary", {}, signal);
   return [
     heading("Destinations", button("Send", () => send())),
-    ...totals.backends.map(({ name, up, error }) => !up && notice([`The backend ${name} is down. `, error], "bad")),
+    totals.backends.map(({ name, up, error }) => !up && notice([`The backend ${name} is down. `, error], "bad")),
     tiles([
       ["Depth", depth(totals)],
       ["Oldest", oldest(totals)],
@@ -46,7 +46,7 @@ function columns(time, sorted) {
   /** @param {string} sort @param {"ascending" | "descending"} order */
   const by = (sort, order = "descending") => ({ href: hrefWith({ sort, offset: 0 }), order: sort === sorted ? order : undefined });
   return [
-    { title: "Name", kind: "wide", sort: by("name", "ascending"), cell: (row) => [[destinationLink(row.name)], badges(row)] },
+    { title: "Name", kind: "wide", sort: by("name", "ascending"), cell: (row) => [destinationLink(row.name), badges(row)] },
     { ...common.depth, sort: by("depth") },
     { ...common.age, sort: by("age") },
     { ...common.consumers, sort: by("consumers") },

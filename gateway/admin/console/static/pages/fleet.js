@@ -10,5 +10,4 @@ export function fleetPage(query) {
 const columns = [
   { title: "Member", kind: "wide", cell: (row) => [row.name, row.self && badge("this gateway")] },
   { title: "State", cell: (row) => (row.reachable ? badge("reachable", "good") : badge("unreachable", "bad")) },
-  { title: "Version", cell: (row) => row.version },
 ];

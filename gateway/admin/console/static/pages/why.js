@@ -33,9 +33,9 @@ async function reasons(target, { id, selector }, signal) {
   const isUnexplained = notes.length === 0 && selectors.length === 0;
   return [
     id && h("p", {}, "About the message ", link(href("messages", { ...target, id }), code(id))),
-    ...warnings(notes),
+    warnings(notes),
     isUnexplained && notice(examined > 0 ? "No pause or selector is in the way. The consumers have not got this far yet." : "No message is waiting.", "plain"),
-    ...explanations.map((each) => each.selector && explanationView(selector ? "The selector" : "A consumer selects", each)),
+    explanations.map((each) => each.selector && explanationView(selector ? "The selector" : "A consumer selects", each)),
     selectors.length > mostSelectors && muted(`Consumers have ${plural(selectors.length - mostSelectors, "more selector")}. Enter one above to explain it.`),
   ];
 }

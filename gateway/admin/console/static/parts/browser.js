@@ -44,14 +44,14 @@ async function render(spec, signal) {
     : h("p", { class: "card empty" }, nothing);
   if (id) return [h("p", {}, link(href(spec.path, target), "← All messages")), list];
 
+  const previous = previousPages.get(hrefWith({}));
   const nextPage = next && hrefWith({ after: next });
   if (nextPage) previousPages.set(nextPage, hrefWith({}));
   return [
     h("div", { class: "toolbar" },
       h("div", { class: "buttons" }, button("Refresh", refresh, "small"), messages.length > 0 && spec.actions({ ...target, selector }, messages)),
-      pager(plural(messages.length, "message") + (after || next ? " on this page" : ""), [
-        ["First", after && hrefWith({ after: "" })],
-        ["Previous", after && previousPages.get(hrefWith({}))],
+      pager(after || next ? `${messages.length} shown` : plural(messages.length, "message"), [
+        previous || !after ? ["Previous", previous] : ["First", hrefWith({ after: "" })],
         ["Next", nextPage],
       ])),
     list,
@@ -75,12 +75,11 @@ async function firstWithMessages(path, query, signal) {
 function card({ path, query, actions }, message) {
   // Without an id in the query, an action would take all messages.
   const id = typeof message.id === "string" && message.id;
-  if (!id) return messageCard(message, { isDelayed: path === "delayed" });
+  if (!id) return messageCard(message);
   const scope = { ...targetOf(query), id };
   const place = { ...scope, after: query.after };
   const loadWhole = async () => (await firstWithMessages(path, { ...place, limit: 1 })).messages[0];
   return messageCard(message, {
-    isDelayed: path === "delayed",
     isOpen: Boolean(query.id),
     actions: [
       path === "messages" && link(href("why", scope), "Why waiting?", "button small"),

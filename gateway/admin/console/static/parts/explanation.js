@@ -45,6 +45,6 @@ function examples(texts, draw) {
   const distinct = [...new Set(texts.flatMap((text) => text || []))];
   return [
     distinct.slice(0, mostExamples).map((text) => h("div", {}, draw(text))),
-    [distinct.length > mostExamples && muted(`and ${count(distinct.length - mostExamples)} more`)],
+    distinct.length > mostExamples && muted(`and ${count(distinct.length - mostExamples)} more`),
   ];
 }

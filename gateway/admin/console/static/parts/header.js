@@ -26,8 +26,8 @@ export function pageAbout(target, parts, more) {
     const { backlog } = subject;
     const trend = record(keyOf(target), subject.time, backlog);
     return [
-      heading([[backlog.name], badges(backlog)], actions(target, backlog)),
-      ...warnings(subject.warnings),
+      heading([backlog.name, badges(backlog)], actions(target, backlog)),
+      warnings(subject.warnings),
       tiles([
         ["Depth", depth(backlog), backlog.alert],
         ["Oldest", oldest(backlog)],

@@ -53,13 +53,14 @@ async function rows({ path, query: { search, ...query }, sort, key, columns, emp
   /** @type {List<Row>} */
   const list = await get(path, { search, sort, offset, limit: pageSize }, signal);
   const end = offset + list.items.length;
-  if (list.total > 0) return [
+  const pastTheEnd = ["The list is shorter now. ", link(hrefWith({ offset: 0 }), "Go to its start")];
+  const nothing = list.total > 0 ? pastTheEnd : search ? `No ${path} match “${search}”.` : empty;
+  return [
     warnings(list.warnings),
-    [table({ label: path, rows: list.items, key, columns: columns(list), empty: ["The list is shorter now. ", link(hrefWith({ offset: 0 }), "Go to its start")] }),
-      end > offset && pager(`${count(offset + 1)}–${count(end)} of ${count(list.total)}`, [
-        ["Previous", offset > 0 && hrefWith({ offset: Math.max(0, offset - pageSize) })],
-        ["Next", end < list.total && hrefWith({ offset: end })],
-      ])],
+    table({ label: path, rows: list.items, key, columns: columns(list), empty: nothing }),
+    end > offset && pager(`${count(offset + 1)}–${count(end)} of ${count(list.total)}`, [
+      ["Previous", offset > 0 && hrefWith({ offset: Math.max(0, offset - pageSize) })],
+      ["Next", end < list.total && hrefWith({ offset: end })],
+    ]),
   ];
-  return [warnings(list.warnings), [h("p", { class: "card empty" }, search ? `No ${path} match “${search}”.` : empty)]];
 }

@@ -14,22 +14,24 @@ export function deadLetterReason({ properties = [] }) {
 
 /**
  * @param {Message} message
- * @param {{isDelayed: boolean, isOpen?: boolean, actions?: import("../ui/dom.js").Content}} options
+ * @param {{isOpen?: boolean, actions?: import("../ui/dom.js").Content}} options
  */
-export function messageCard(message, { isDelayed, isOpen, actions }) {
-  const { id, timestamp, delivery_time, properties = [] } = message;
+export function messageCard(message, { isOpen, actions } = {}) {
+  const { id, timestamp, delivery_time, state = "waiting", properties = [] } = message;
+  const isDelayed = state === "delayed" || state === "repeating";
   const reason = deadLetterReason(message);
   return h("details", { "data-key": readable(id), open: isOpen },
     h("summary", {},
       muted(isDelayed && delivery_time ? `due ${relative(delivery_time)}` : timestamp ? moment(timestamp) : "no timestamp"),
       h("span", { class: "preview mono" }, preview(message)),
+      state !== "waiting" && state !== "delayed" && badge(state.replaceAll("-", " ")),
       reason && badge(readable(reason), "warn"),
       muted(size(message.body_size ?? 0))),
     h("div", { class: "message" },
       h("div", { class: "stack" },
         pairs("Headers", headers(message)),
         properties.length > 0 && pairs("Properties", properties.map(({ name, type = "untyped", value }) =>
-          [readable(name), [readable(value), type !== "untyped" && muted(` ${type}`)]]))),
+          [readable(name), [readable(value), type !== "untyped" && muted(` (${type})`)]]))),
       bodyViewer(message),
       h("div", { class: "buttons" }, actions)));
 }
@@ -59,7 +61,9 @@ function headers(m) {
     ["Body kind", m.body_kind],
     ["Priority", String(m.priority)],
     ["Persistent", m.persistent ? "yes" : "no"],
-    ["Deliveries", String(m.deliveries ?? 0)],
+    ["Deliveries", m.deliveries],
+    ["Failures", m.failures],
+    ["Next delivery", when(m.retry_at)],
   ]).filter(([, value]) => value);
 }
 

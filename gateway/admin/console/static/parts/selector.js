@@ -23,7 +23,7 @@ export function selectorPart(buttons) {
   const render = () => form(submit, { class: "toolbar" },
     h("input", {
       name: "selector", value: query.selector ?? "", class: "mono", "aria-label": "Selector",
-      placeholder: "Selector, such as region = 'EU' AND amount > 100", spellcheck: "false", autocapitalize: "off",
+      placeholder: "Selector, such as amount > 100", spellcheck: "false", autocapitalize: "off",
     }),
     buttons.map(([page, label]) => h("button", { name: "page", value: page }, label)));
   return { key: `selector ${here} ${keyOf(target)}`, render };

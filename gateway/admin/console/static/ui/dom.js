@@ -1,7 +1,7 @@
 // Builds elements. A string always becomes a text node, so nothing that a client sent can turn into markup.
 
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
-/** @typedef {Leaf | Leaf[] | Leaf[][]} Content */
+/** @typedef {Leaf | Leaf[] | (Leaf | Leaf[])[]} Content */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
 
 /**

@@ -41,10 +41,10 @@ function patchNode(shown, wanted) {
   }
 }
 
-/** @param {Element} shown @param {Element} wanted */
+/** What the user has opened stays open. @param {Element} shown @param {Element} wanted */
 function patchAttributes(shown, wanted) {
   for (const name of shown.getAttributeNames()) {
-    if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
+    if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (shown.getAttribute(name) === value) continue;

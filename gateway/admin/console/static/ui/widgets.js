@@ -48,8 +48,13 @@ export function tiles(figures) {
  * @param {[label: string, href: string | false | undefined][]} steps those without a link are shown as disabled
  */
 export function pager(position, steps) {
+  /** The next page is read from its top. @param {{target: Element}} event */
+  function onclick({ target }) {
+    const part = target.closest(".part");
+    if (part && part.getBoundingClientRect().top < 0) part.scrollIntoView();
+  }
   return h("nav", { class: "pager", "aria-label": "Pages" }, muted(position), steps.some(([, href]) => href) &&
-    steps.map(([label, href]) => h("a", { class: "button small", role: "link", href: href || false, "aria-disabled": !href && "true" }, label)));
+    steps.map(([label, href]) => h("a", { class: "button small", role: "link", href: href || false, "aria-disabled": !href && "true", onclick }, label)));
 }
 
 /**
