@@ -3,6 +3,7 @@ package semantics
 import (
 	"cmp"
 	"maps"
+	"slices"
 )
 
 // abroad is the part of a work that other members carry out, once its plan is stored.
@@ -41,6 +42,15 @@ func (s *Session) relyOnOwner(p *proxy) {
 		s.unvouched = map[*proxy]struct{}{}
 	}
 	s.unvouched[p] = struct{}{}
+}
+
+// awaitOwners has the work at hand wait until other gateways have made the session's outcomes durable.
+func (s *Session) awaitOwners() {
+	if len(s.unvouched) > 0 {
+		a := &s.currentWork().abroad
+		a.vouched = slices.AppendSeq(a.vouched, maps.Keys(s.unvouched))
+		clear(s.unvouched)
+	}
 }
 
 func (s *Session) closeProxy(p *proxy, how parting) {

@@ -9,6 +9,9 @@ import (
 // clients, delayed messages and dead letters change without its knowledge.
 const recountMillis = 1000
 
+// fleetShare divides the room that is left among the members of a fleet, with some to spare.
+const fleetShare = 32
+
 // backlog enforces Policy.MaxBacklog for one store. It counts by itself, and asks the
 // store before it refuses.
 type backlog struct {
@@ -18,6 +21,8 @@ type backlog struct {
 
 	mu        sync.Mutex
 	recountAt int64
+	// share is the count at which a member of a fleet looks again, since the others fill the store too.
+	share int64
 }
 
 // reserve lets one more message in, and appends to held what it must release once stored.
@@ -29,9 +34,14 @@ func (s *storedQueue) reserve(held *[]*backlog, feeds []*pump, now int64) error 
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.waiting.Load() >= limit || b.recountAt <= now {
+	if b.waiting.Load() >= min(limit, b.share) || b.recountAt <= now {
 		if err := s.recount(feeds); err != nil {
 			return errorOf(ErrUnavailable, "cannot count the messages of %s: %w", s, err)
+		}
+		if waiting := b.waiting.Load(); s.broker.fleet == nil {
+			b.share = limit
+		} else {
+			b.share = waiting + (limit-waiting)/fleetShare
 		}
 	}
 	if b.waiting.Load() >= limit {
@@ -48,13 +58,13 @@ func (s *storedQueue) recount(feeds []*pump) error {
 	b := &s.backlog
 	before, most := b.waiting.Load(), b.unstored.Load()
 	for _, p := range feeds {
-		stat, err := p.feed.store.Stat()
+		stat, err := s.broker.fleet.stat(p.feed.target)
 		if err != nil {
 			return err
 		}
 		most += stat.Depth
 	}
-	stat, err := s.store.Stat()
+	stat, err := s.broker.fleet.stat(s.target)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,9 @@
 package semantics
 
-import "bytes"
+import (
+	"bytes"
+	"sync/atomic"
+)
 
 // AckMode says what acknowledges a delivery.
 type AckMode uint8
@@ -104,7 +107,7 @@ type Consumer struct {
 	shownTag uint64
 
 	// unreadable is set, by the goroutine that empties the outbox, when a body could not be loaded.
-	unreadable bool
+	unreadable atomic.Bool
 }
 
 // Serial tells the consumer from the others of its session.

@@ -166,7 +166,7 @@ func (r *subscriptions) forget(sub *subscription) {
 }
 
 func (r *subscriptions) deleteDurable(sub *subscription) error {
-	if sub.stored.inTransaction() {
+	if sub.key.durable && sub.stored.inTransaction() {
 		return errorOf(ErrInUse, "durable subscription %q has messages in an open transaction", sub.key.name)
 	}
 	on := sub.stored.backend

@@ -37,7 +37,7 @@ type Event struct {
 // If it returns false, the front end skips the delivery.
 func (e *Event) Message() (*Message, bool) {
 	c := e.Consumer
-	if c.unreadable {
+	if c.unreadable.Load() {
 		return nil, false
 	}
 	if e.message.HasBody() {
@@ -50,7 +50,7 @@ func (e *Event) Message() (*Message, bool) {
 	// Gone is a message of a closed consumer that another has finished since.
 	if !errors.Is(err, ErrGone) {
 		// A later delivery must not follow the missing one: its outcome could cover it.
-		c.unreadable = true
+		c.unreadable.Store(true)
 		c.session.outbox.fail(err, nil)
 	}
 	return nil, false
@@ -121,7 +121,7 @@ func (o *Outbox) Sent(events []Event) {
 		for first.message != nil && run < len(events) && events[run].part == first.part && !events[run].Exhausted {
 			run++
 		}
-		if first.message != nil && !first.Consumer.unreadable {
+		if first.message != nil && !first.Consumer.unreadable.Load() {
 			first.part.sent(events[:run])
 		}
 		events = events[run:]

@@ -65,8 +65,11 @@ func (s *Session) closePart(c *Consumer, how parting) {
 	if c.lastTag > 0 {
 		s.relyOn(c.queue)
 	}
-	if c.subscription != nil {
-		s.broker.subscriptions.leave(c.subscription, how)
+	if sub := c.subscription; sub != nil {
+		if sub.stored != nil && !sub.key.durable {
+			s.catchUp() // its store may go with this consumer, and acknowledgements need it
+		}
+		s.broker.subscriptions.leave(sub, how)
 	}
 	if c.temporary != nil {
 		c.temporary.consumers--

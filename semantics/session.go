@@ -2,8 +2,6 @@ package semantics
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -156,10 +154,7 @@ func (s *Session) Confirm(receipt []byte) {
 		}
 		clear(s.unsynced)
 	}
-	if len(s.unvouched) > 0 {
-		w.abroad.vouched = slices.AppendSeq(w.abroad.vouched, maps.Keys(s.unvouched))
-		clear(s.unvouched)
-	}
+	s.awaitOwners()
 }
 
 // Flush hands in the gathered work. It waits while the backend, a subscriber or

@@ -17,9 +17,9 @@ const (
 
 // stake is one reason why this gateway has, or wants, the claim on a store. A nil stake is that of no fleet.
 type stake struct {
-	stakes  *stakes
-	key     string
-	backend *backend
+	stakes *stakes
+	key    string
+	*target
 	// vacant is closed on release.
 	vacant chan struct{}
 
@@ -93,14 +93,14 @@ func (ss *stakes) standing(key string) (furthest int) {
 }
 
 func (ss *stakes) add(t *target, standing int) *stake {
-	s := &stake{stakes: ss, key: stakeKey(t), backend: t.backend, vacant: make(chan struct{}), standing: standing}
+	s := &stake{stakes: ss, key: stakeKey(t), target: t, vacant: make(chan struct{}), standing: standing}
 	s.change(func() { ss.byKey[s.key] = append(ss.byKey[s.key], s) })
 	return s
 }
 
-// withdraw ends the claims that pick chooses, and returns their stakes.
-func (ss *stakes) withdraw(pick func(*stake) bool, cause error) (picked []*stake) {
+func (ss *stakes) claims(pick func(*stake) bool) (picked []*stake) {
 	ss.mu.Lock()
+	defer ss.mu.Unlock()
 	for _, own := range ss.byKey {
 		for _, s := range own {
 			if s.standing == standingClaimed && pick(s) {
@@ -108,7 +108,12 @@ func (ss *stakes) withdraw(pick func(*stake) bool, cause error) (picked []*stake
 			}
 		}
 	}
-	ss.mu.Unlock()
+	return picked
+}
+
+// withdraw ends the claims that pick chooses, and returns their stakes.
+func (ss *stakes) withdraw(pick func(*stake) bool, cause error) []*stake {
+	picked := ss.claims(pick)
 	for _, s := range picked {
 		s.giveUp(cause)
 	}
@@ -161,4 +166,24 @@ func (f *fleet) elsewhere(t *target) error {
 		}
 	}
 	return nil
+}
+
+// stat asks the owner of a store on a backend that shows leased messages to no one else.
+func (f *fleet) stat(t *target) (Stat, error) {
+	stat, err := t.store.Stat()
+	if f != nil && err == nil && t.backend.traits.Leasing && f.stakes.standing(stakeKey(t)) != standingClaimed {
+		stat.Depth = slices.Max(append(askEach[int64](f.running, f, f.InReach(), depthOf{stakeKey(t)}), stat.Depth))
+	}
+	return stat, err
+}
+
+type depthOf struct{ Key string }
+
+func (d depthOf) answer(_ context.Context, f *fleet) (any, error) {
+	own := f.stakes.claims(func(own *stake) bool { return own.key == d.Key })
+	if len(own) == 0 {
+		return int64(0), nil
+	}
+	stat, err := own[0].store.Stat()
+	return stat.Depth, err
 }

@@ -143,6 +143,9 @@ func (s *Session) attach(c *Consumer, spec ConsumerSpec, wanted *filter) (err er
 	if err != nil {
 		return err
 	}
+	if spec.Durable {
+		s.awaitOwners() // it may replace the subscription
+	}
 	if spec.Browse || spec.Durable || len(b.topicBackendsUnder(widened(from))) > 0 {
 		s.catchUp()
 	}
@@ -220,6 +223,7 @@ func (s *Session) subscriptionKey(name string, durable, global bool) subscriptio
 
 // DeleteSubscription deletes a durable subscription and its backlog (§8.3.3).
 func (s *Session) DeleteSubscription(name string, global bool) error {
+	s.awaitOwners()
 	s.catchUp()
 	return s.broker.subscriptions.deleteAnywhere(s.identity, s.subscriptionKey(name, true, global))
 }

@@ -1,5 +1,7 @@
 package semantics
 
+import "errors"
+
 // answerOverhead is the memory that one outcome takes until it is stored.
 const answerOverhead = 64
 
@@ -100,10 +102,10 @@ func (s *Session) commit(tx *Transaction, atAnyPrice bool) error {
 	var dead []*deadLetter
 	s.conclude(tx, func(c *Consumer, answers []heldAnswer) {
 		for _, a := range answers {
-			if a.outcome == Accepted {
-				s.settle(c.queue, a.delivery.entry)
-			} else {
+			if a.outcome != Accepted {
 				dead = s.fail(dead, c, a.delivery.entry, a.outcome)
+			} else if c.queue.buffer != nil || !errors.Is(c.queue.ended, errSubscriptionEnded) {
+				s.settle(c.queue, a.delivery.entry)
 			}
 		}
 	})
