@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"cmp"
+	"context"
 	"slices"
 )
 
@@ -21,28 +22,33 @@ func (b *Broker) Consumers(ref Ref) (views []ConsumerView, err error) {
 }
 
 func (b *Broker) dispatchersOf(ref Ref) (found []*queue, err error) {
-	var s *storedQueue
+	add := func(s *storedQueue) {
+		if q := s.claimed(); q != nil {
+			found = append(found, q)
+		}
+	}
 	switch {
 	case ref.Subscription != "":
 		sub, err := b.subscriptions.findDurable(ref)
 		if err != nil {
 			return nil, err
 		}
-		s = sub.stored
+		add(sub.stored)
 	case ref.Destination.Kind == Queue:
-		b.mu.RLock()
-		s = b.queues[ref.Destination]
-		b.mu.RUnlock()
+		if s := b.existingQueue(ref.Destination); s != nil {
+			add(s)
+			s.pins.unpinUnused()
+		}
 	default:
 		for q := range b.eachBuffer {
 			if q.name.Overlaps(ref.Destination) {
 				found = append(found, q)
 			}
 		}
-	}
-	if s != nil {
-		if q := s.claimed(); q != nil {
-			found = append(found, q)
+		for _, sub := range b.recentDurables(context.Background()) {
+			if !sub.key.durable && sub.topic.Overlaps(ref.Destination) {
+				add(sub.stored)
+			}
 		}
 	}
 	return found, nil
@@ -50,7 +56,7 @@ func (b *Broker) dispatchersOf(ref Ref) (found []*queue, err error) {
 
 func (c *Consumer) view() ConsumerView {
 	v := ConsumerView{
-		Connection: c.session.ID(), ClientID: c.session.ClientID(), User: c.session.Identity().User,
+		Connection: c.session.ID(), ClientID: c.session.ClientID(), User: c.session.Identity().User, Address: c.session.Identity().Address,
 		Subscription: c.queue.subscription, Selector: c.lane.filter.String(), Mode: c.mode, Exclusive: c.exclusive,
 		Browser: c.lane.browse != nil, Priority: c.priority, Unacknowledged: c.unacked.count, StandsBy: c.whyStandsBy(),
 	}

@@ -20,7 +20,7 @@ func (b *Broker) Delete(ctx context.Context, ref Ref) error {
 	switch {
 	case err != nil:
 	case ref.Subscription != "":
-		err = b.subscriptions.delete(Access{}, ref.key())
+		err = b.subscriptions.deleteAnywhere(nil, ref.key())
 	default:
 		err = b.deleteQueue(ctx, s)
 	}
@@ -52,7 +52,7 @@ func (b *Broker) deleteQueue(ctx context.Context, s *storedQueue) error {
 				return nil
 			})
 		}
-		if !errors.Is(err, pinned) || !pause(ctx.Done(), roomPoll) {
+		if !errors.Is(err, ErrInUse) || !pause(ctx.Done(), roomPoll) {
 			return err
 		}
 	}
@@ -82,16 +82,19 @@ func (b *Broker) removeIfUnpinned(s *storedQueue, pinned error) error {
 	if !s.pins.count.CompareAndSwap(0, -1) {
 		return pinned
 	}
+	var err error
 	if q := s.claimed(); q != nil {
-		if err := q.checkUnused(); err != nil {
-			s.pins.count.Store(0)
-			return err
-		}
+		err = q.checkUnused()
+	}
+	if err == nil {
+		err = b.fleet.forgetElsewhere(s.name)
+	}
+	if err != nil {
+		s.pins.count.Store(0)
+		return err
 	}
 	if err := b.removeQueue(s, errorOf(ErrNotFound, "%s has been deleted", s)); err != nil {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.listed[s.name] = true
+		b.noteQueue(s.name)
 		return errorOf(ErrUnavailable, "cannot delete %s on backend %s: %w", s, s.backend.name, err)
 	}
 	return s.backend.applyNow(&Batch{Records: []Record{{Key: pausedKey(s.name)}}, Sync: true})

@@ -11,7 +11,7 @@ import (
 func (b *Broker) Definitions(_ context.Context, pattern Destination) (items []Exported, err error) {
 	wanted := within(pattern)
 	for _, on := range b.backends {
-		records, err := on.subscriptionRecords()
+		records, err := readSubscriptions(on, subscriptionPrefix)
 		if err != nil {
 			return nil, err
 		}
@@ -21,7 +21,7 @@ func (b *Broker) Definitions(_ context.Context, pattern Destination) (items []Ex
 			if r.Bound {
 				ref = Ref{Destination: Destination{Queue, r.Name}}
 			}
-			if wanted(ref.Destination) {
+			if wanted(ref.Destination) && !r.Transient {
 				items = append(items, Exported{Ref: ref, Definition: &Definition{
 					Topic: topic, Selector: r.Selector, Shared: r.Shared, NoLocal: r.NoLocal, Owner: r.Owner, Since: r.Since,
 				}})

@@ -19,9 +19,13 @@ func within(pattern Destination) func(Destination) bool {
 func (b *Broker) Destinations(ctx context.Context, pattern Destination) []DestinationView {
 	since, wanted := nowMillis(), within(pattern)
 	holders := b.look(ctx, wanted, pattern != Destination{} && !pattern.IsPattern())
-	list := inventory{broker: b, wanted: wanted, rows: make([]DestinationView, 0, len(holders)), index: map[Destination]int{}}
+	list := inventory{broker: b, wanted: wanted, rows: make([]DestinationView, 0, len(holders)), index: make(map[Destination]int, len(holders))}
 	for _, h := range holders {
-		list.add(b.viewOf(h, since))
+		if h.sub == nil || h.sub.key.durable {
+			list.add(b.viewOf(h, since))
+		} else if q := h.stored.claimed(); q != nil {
+			q.addTo(list.row(h.name))
+		}
 	}
 	list.addUnstored()
 	for _, h := range holders {

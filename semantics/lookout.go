@@ -63,9 +63,11 @@ func (b *Broker) look(ctx context.Context, wanted func(Destination) bool, named 
 	ctx, cancel := context.WithDeadline(ctx, start.Add(wait))
 	defer cancel()
 	var waits []func()
+	relisted := false
 	for _, on := range b.backends {
 		waits = append(waits, b.aside(ctx, on, "census", func() error { return b.untilStopped(on.scheduler.takeCensus) }))
 		if on.traits.Shared && (on.watch.survey.relistAt.Load() <= nowMillis() || named && len(holders) == 0) {
+			relisted = true
 			waits = append(waits, b.aside(ctx, on, "relist", func() error { return b.relist(on) }))
 		}
 	}
@@ -73,7 +75,10 @@ func (b *Broker) look(ctx context.Context, wanted func(Destination) bool, named 
 	for _, wait := range waits {
 		wait()
 	}
-	b.measure(ctx, slices.DeleteFunc(b.holders(durables, wanted), func(h *holder) bool { return h.stored != nil }), spare)
+	if !relisted && !slices.ContainsFunc(holders, (*holder).isUnopened) {
+		return holders
+	}
+	b.measure(ctx, slices.DeleteFunc(b.holders(durables, wanted), func(h *holder) bool { return !h.isUnopened() }), spare)
 	return b.holders(durables, wanted)
 }
 

@@ -1,10 +1,8 @@
 package semantics
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 )
 
 // Redrive sends dead letters back to the queue or the one durable subscription that each
@@ -152,15 +150,15 @@ func (r *redrive) open(w *work, ref Ref) (t redriveTarget) {
 func (b *Broker) subscriptionOf(topic Destination, letter redriveKey) (Ref, error) {
 	var found []Ref
 	for _, on := range b.backends {
-		records, err := on.subscriptionRecords()
+		records, err := readSubscriptions(on, subscriptionPrefix)
 		if err != nil {
 			return Ref{}, err
 		}
 		for _, record := range records {
 			ref := Ref{Destination: topic, ClientID: record.ClientID, Subscription: record.Name}
 			// Without an origin, the name must be that of one subscription alone.
-			if !record.Bound && record.Name == letter.subscription && widened(Destination{Topic, record.Topic}).Covers(topic) &&
-				(letter.origin == "" || bytes.Equal([]byte(letter.origin), markOf(ref.key().storeName().Name))) {
+			if !record.Bound && !record.Transient && record.Name == letter.subscription && widened(Destination{Topic, record.Topic}).Covers(topic) &&
+				(letter.origin == "" || letter.origin == string(markOf(ref.key().storeName().Name))) {
 				found = append(found, ref)
 			}
 		}
@@ -169,21 +167,6 @@ func (b *Broker) subscriptionOf(topic Destination, letter redriveKey) (Ref, erro
 		return Ref{}, skipped("some came from a subscription of %s that was not durable, is no more, or cannot be told from others; name a target for them", topic)
 	}
 	return found[0], nil
-}
-
-func (on *backend) subscriptionRecords() (records []subscriptionRecord, err error) {
-	values, err := on.State(subscriptionPrefix)
-	if err != nil {
-		return nil, errorOf(ErrUnavailable, "cannot read the subscriptions on backend %s: %w", on.name, err)
-	}
-	for key, value := range values {
-		var record subscriptionRecord
-		if err := decodeRecord(value, &record, &record.Version, subscriptionVersion); err != nil {
-			return nil, fmt.Errorf("%s on backend %s: %w", key, on.name, err)
-		}
-		records = append(records, record)
-	}
-	return records, nil
 }
 
 // revived is a message as it was before it became a dead letter. It has lost its expiration for good.

@@ -2,7 +2,6 @@ package semantics
 
 import (
 	"context"
-	"maps"
 	"sync"
 	"sync/atomic"
 
@@ -105,19 +104,10 @@ func (b *Broker) measureOne(h holder) {
 // relist learns what other gateways have made, deleted and paused on a shared backend.
 func (b *Broker) relist(on *backend) error {
 	start := nowMillis()
-	names, err := on.List()
-	if err != nil {
-		return errorOf(ErrUnavailable, "cannot list the queues on backend %s: %w", on.name, err)
+	err := b.relistQueues(on)
+	if err == nil {
+		_, err = on.recentPauses()
 	}
-	b.mu.Lock()
-	maps.DeleteFunc(b.listed, func(name Destination, _ bool) bool { return b.backendOf(name) == on })
-	for _, name := range names {
-		if name.Kind == Queue && b.backendOf(name) == on {
-			b.listed[name] = true
-		}
-	}
-	b.mu.Unlock()
-	_, err = on.recentPauses()
 	on.watch.survey.relistAt.Store(start + relistRest*min(nowMillis()-start, probeWait.Milliseconds()))
 	return err
 }
@@ -153,6 +143,8 @@ type holder struct {
 	sub *subscription
 }
 
+func (h *holder) isUnopened() bool { return h.stored == nil }
+
 // holders are the queues and durable subscriptions whose name, or topic, is wanted.
 func (b *Broker) holders(durables []subscription, wanted func(Destination) bool) (found []*holder) {
 	bindings := map[string]*subscription{}
@@ -178,12 +170,12 @@ func (b *Broker) holders(durables []subscription, wanted func(Destination) bool)
 	return found
 }
 
-// durables copies the durable subscriptions.
+// durables copies the subscriptions that have a store. In a fleet, the shared non-durable ones have.
 func (r *subscriptions) durables() (all []subscription) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for key, sub := range r.named {
-		if key.durable {
+	for _, sub := range r.named {
+		if sub.stored != nil {
 			all = append(all, *sub)
 		}
 	}

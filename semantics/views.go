@@ -81,15 +81,15 @@ type SubscriptionView struct {
 
 // ConsumerView is one consumer of a queue or subscription.
 type ConsumerView struct {
-	// Connection is the ID of its session.
-	Connection         uint64
-	ClientID, User     string
-	Subscription       string
-	Selector           string
-	Mode               AckMode
-	Exclusive, Browser bool
-	Priority           int
-	Unacknowledged     int
+	// Connection is the ID of its session, or 0 if its client is at another member of the fleet.
+	Connection              uint64
+	ClientID, User, Address string
+	Subscription            string
+	Selector                string
+	Mode                    AckMode
+	Exclusive, Browser      bool
+	Priority                int
+	Unacknowledged          int
 	// Credit is how many more it may be given, or -1 for any number.
 	Credit int64
 	// StandsBy says why it is given nothing now, and is empty if it would be.

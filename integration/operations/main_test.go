@@ -31,8 +31,8 @@ type operator struct {
 
 func run(t *testing.T, config string, test func(*testing.T, operator)) {
 	t.Parallel()
-	for _, backend := range rig.Backends() {
-		t.Run(backend.Name, func(t *testing.T) {
+	for _, backend := range append(rig.Backends(), rig.Fleets()[0]) {
+		t.Run(backend.String(), func(t *testing.T) {
 			t.Parallel()
 			test(t, operator{rig.Start(t, listeners+config, backend), t})
 		})
