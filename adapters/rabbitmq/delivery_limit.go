@@ -26,11 +26,12 @@ func (r *round) probeDeliveryLimit() error {
 	if ch.Reject(d.DeliveryTag, true) != nil {
 		return nil
 	}
-	if d, found, err = ch.Get(r.queue, false); found {
-		err = r.take(&d)
+	for { // without a limit it returns to the end, behind what other gateways have just written
+		if d, found, err = ch.Get(r.queue, false); err == nil && !found {
+			return fmt.Errorf("queue %q: %w", r.queue, errNoReturns)
+		}
+		if err != nil || r.take(&d) != nil || d.Redelivered {
+			return nil
+		}
 	}
-	if err == nil && !d.Redelivered {
-		return fmt.Errorf("queue %q: %w", r.queue, errNoReturns)
-	}
-	return nil
 }

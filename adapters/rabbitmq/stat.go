@@ -41,7 +41,12 @@ const absenceTrust = 10 * time.Second
 
 func (s *store) statUnclaimed(ctx context.Context, c *connection) (semantics.Stat, error) {
 	o := s.backend.options
-	q, err := c.inspectAtRest(ctx, s.native, sharedQueueRest)
+	q, err := c.inspect(ctx, s.native)
+	if q.Consumers > 0 && o.Fleet && (s.name.Kind == semantics.Private || c.isLockedByAnother(ctx, o.lockQueue(s.native))) {
+		return semantics.Stat{Depth: max(int64(q.Messages), 1), Estimated: true}, nil
+	} else if q.Consumers > 0 {
+		q, err = c.inspectAtRest(ctx, s.native, sharedQueueRest)
+	}
 	if since := s.bareSince.Load(); err != nil || since != nil && time.Since(*since) < absenceTrust {
 		return semantics.Stat{Depth: int64(q.Messages), Foreign: q.Consumers > 0}, err
 	}

@@ -3,8 +3,10 @@
 package rabbitmq_test
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 
 	"jmsgate/adapters/adaptertest"
@@ -84,4 +86,21 @@ func TestAStoreThatAnotherMemberDeletedIsMadeAgain(t *testing.T) {
 		t.Errorf("listed %v, %v", names, err)
 	}
 	other.Claim("q").Expect(message)
+}
+
+func TestAMemberStartsWhileAnotherWrites(t *testing.T) {
+	v := node.VHost(t)
+	writer := newMember(t, v.URL)
+	ctx, stop := context.WithCancel(t.Context())
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	defer stop()
+	writing.Go(func() {
+		for ctx.Err() == nil {
+			<-writer.Start(&semantics.Batch{Records: []semantics.Record{{Key: "k", Value: []byte("v")}}})
+		}
+	})
+	for range 10 {
+		newMember(t, v.URL).Close()
+	}
 }
