@@ -47,7 +47,8 @@ export function redrive(scope) {
 
 /** @param {Scope} scope */
 function narrowing({ selector, id }) {
-  return [selector && h("p", {}, "Only those that match ", code(selector)), id && h("p", {}, "Only the message ", code(id))];
+  if (id) return h("p", {}, "Only the message ", code(id));
+  return h("p", {}, selector ? ["Only those that match ", code(selector)] : "All of them, with no selector.");
 }
 
 /** @param {Dialog} dialog @param {Job} job @param {Scope} scope @param {AbortSignal} outdated */
