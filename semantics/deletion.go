@@ -71,10 +71,7 @@ func (b *Broker) unbind(s *storedQueue, pinned error) error {
 	case sub.declared || s.pins.count.Load() > 1:
 		return pinned
 	default:
-		if err = r.deleteDurable(sub); err == nil {
-			s.pins.unpin()
-		}
-		return err
+		return r.deleteDurable(sub)
 	}
 }
 

@@ -162,7 +162,9 @@ func (r *subscriptions) forget(sub *subscription) {
 	delete(r.named, sub.key)
 	r.broker.topics.remove(sub)
 	sub.stop(errSubscriptionEnded)
-	r.forgetBinding(sub)
+	if r.forgetBinding(sub); sub.key.bound {
+		sub.stored.pins.unpin()
+	}
 }
 
 func (r *subscriptions) deleteDurable(sub *subscription) error {
