@@ -24,7 +24,7 @@ func numbers(count int) []string {
 }
 
 func TestABacklogCrossesInOrderAndOnce(t *testing.T) {
-	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
+	rig.RunOn(t, append(rig.Backends(), rig.Fleets()...), "", func(t *testing.T, g *rig.Gateway) {
 		bodies := numbers(10_000)
 		g.Connect().SendAll(g.Queue("in"), bodies...)
 		g.Configure("bridges: [{name: b, from: /queue/@.in, to: /queue/@.out}]")
