@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -36,6 +37,10 @@ type fleet struct {
 	proxies   proxies
 	keepers   idKeepers
 	vacancies vacancies
+	// backlogs has, by store, those that this gateway has taken room in.
+	backlogs sync.Map
+	// founded is the stamp at which the fleet last began with no member running.
+	founded atomic.Int64
 
 	found, lost signal
 	// missing has the time since which each recorded member has been out of reach.
@@ -71,12 +76,23 @@ func (f *fleet) join() error {
 	if f == nil {
 		return nil
 	}
+	f.founded.Store(f.broker.stamps.next())
 	f.Serve(f)
 	if err := f.register(); err != nil {
 		return err
 	}
-	return f.meet()
+	err := f.meet()
+	for _, founded := range askEach[int64](f.running, f, f.InReach(), whenFounded{}) {
+		if founded != 0 {
+			f.founded.Store(min(f.founded.Load(), founded))
+		}
+	}
+	return err
 }
+
+type whenFounded struct{}
+
+func (whenFounded) answer(_ context.Context, f *fleet) (any, error) { return f.founded.Load(), nil }
 
 func (f *fleet) roll() *backend { return f.broker.backends[f.broker.defaultBackend] }
 

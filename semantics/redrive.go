@@ -192,7 +192,8 @@ func (s *storedQueue) takeBack(w *work, m *Message, moved bool) error {
 	if s.doomed.has(m) {
 		return skipped("%s would drop message %s, as a recovered transaction has acknowledged it; try again once it has had a consumer", s, m.ID())
 	}
-	err := s.reserve(&w.reserved, nil, nowMillis())
+	reserved, err := s.reserve(w.reserved, nil, nowMillis())
+	w.reserved = reserved
 	if err == nil {
 		w.put(m, s.target, moved)
 	}

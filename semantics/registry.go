@@ -106,6 +106,13 @@ func (r *subscriptions) resolve(asked *subscription) (*subscription, error) {
 	if old == nil {
 		return asked, r.create(asked)
 	}
+	if f := r.broker.fleet; f != nil && old.stored != nil && !old.key.durable && old.consumers == 0 && old.since < f.founded.Load() {
+		// It has outlived the whole fleet, which a non-durable subscription must not.
+		if err := r.deleteDurable(old); err != nil {
+			return nil, err
+		}
+		return asked, r.create(asked)
+	}
 	// The config has stated a declared subscription's selector, so a client need not.
 	same := old.pattern() == asked.pattern() && bytes.Equal(old.skipped, asked.skipped) &&
 		(old.filter.String() == asked.filter.String() || old.declared && asked.filter == nil)

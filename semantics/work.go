@@ -51,9 +51,7 @@ func (w *work) recycle() {
 	for _, q := range w.pinned {
 		q.pins.unpin()
 	}
-	for _, b := range w.reserved {
-		b.unstored.Add(-1)
-	}
+	unreserve(w.reserved)
 	w.plan.reset()
 	w.fanout.reset()
 	*w = work{
