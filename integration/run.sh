@@ -92,7 +92,7 @@ packages=$(integration_packages)
 # shellcheck disable=SC2086 # one word for each package
 go test -tags integration -count=1 -p 1 -timeout 15m "$@" $packages
 
-CGO_ENABLED=0 go build -o "$jmsgate" ./cmd/jmsgate # static, as in the Dockerfile
+CGO_ENABLED=0 go build -trimpath -o "$jmsgate" ./cmd/jmsgate # static, as in the Dockerfile
 install_python_client
 for config in examples/orders/bridge*.yaml; do
   run_example "$config"
