@@ -6,10 +6,17 @@ import (
 	"unicode/utf8"
 )
 
+// These bound an explanation's size and cost, however long the selector and the values are.
+const (
+	mostTerms   = 100
+	mostSeen    = 10
+	longestText = 200
+)
+
 // Explanation says why a selector is or is not true of one message.
 type Explanation struct {
 	Result string `json:"result"` // true, false or unknown; only true selects the message
-	Terms  []Term `json:"terms"`  // the same terms in the same order for every message
+	Terms  []Term `json:"terms"`  // the first 100, which are the same for every message
 }
 
 // Term is one condition of a selector. One that is made of others with AND, OR
@@ -54,6 +61,9 @@ type explainer struct {
 
 func (e explainer) appendTerms(terms []Term, nodes []*node, depth int) []Term {
 	for _, n := range nodes {
+		if len(terms) == mostTerms {
+			break
+		}
 		term := Term{Text: e.source(n), Depth: depth, Result: n.test(e.message).String()}
 		if n.op == opAnd || n.op == opOr || n.op == opNot {
 			terms = e.appendTerms(append(terms, term), n.operands, depth+1)
@@ -67,7 +77,7 @@ func (e explainer) appendTerms(terms []Term, nodes []*node, depth int) []Term {
 
 func (e explainer) seen(term *node) (seen []Seen) {
 	for n := range term.walk {
-		if n.op == opField && !slices.ContainsFunc(seen, func(s Seen) bool { return s.Name == n.name }) {
+		if n.op == opField && len(seen) < mostSeen && !slices.ContainsFunc(seen, func(s Seen) bool { return s.Name == n.name }) {
 			v := n.value(e.message)
 			seen = append(seen, Seen{Name: n.name, Type: v.Kind.String(), Value: clip(string(v.AppendText(nil)))})
 		}
@@ -87,7 +97,7 @@ func shown(v Value) string {
 }
 
 func clip(text string) string {
-	end := 200
+	end := longestText
 	if len(text) <= end {
 		return text
 	}

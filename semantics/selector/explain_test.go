@@ -33,7 +33,11 @@ func TestExplainShowsEveryTerm(t *testing.T) {
 	}
 }
 
-func TestExplainCutsLongValues(t *testing.T) {
+func TestExplanationsStaySmall(t *testing.T) {
+	long := explain(t, numbered("a%d", "+", 999)+" > 0 OR "+numbered("b = %d", " OR ", 999), "b=int:998")
+	if !long.Matches() || len(long.Terms) != mostTerms || len(long.Terms[0].Seen) != mostSeen {
+		t.Errorf("a long selector is %s, with %d terms, of which the first saw %d", long.Result, len(long.Terms), len(long.Terms[0].Seen))
+	}
 	got := explain(t, "a = 'x'", "a=string:x"+strings.Repeat("é", 999)).Terms[0].Seen[0].Value
 	if len(got) > 210 || !utf8.ValidString(got) || !strings.HasSuffix(got, "é...") {
 		t.Errorf("got %q", got)

@@ -70,7 +70,7 @@ func (e explainer) standsForString(term, field *node, resemblesName bool) bool {
 // meantName finds the message's own name for one that it lacks.
 func (e explainer) meantName(name string) (meant string, found bool) {
 	names := slices.DeleteFunc(slices.Concat(e.properties, headers), func(known string) bool {
-		return e.message.Field(known).Kind == Null
+		return (known == name || slices.Contains(headers, known)) && e.message.Field(known).Kind == Null
 	})
 	if i := slices.IndexFunc(names, func(known string) bool { return bare(known) == bare(name) }); i >= 0 {
 		return names[i], true

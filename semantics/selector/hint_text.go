@@ -26,6 +26,9 @@ func trimBlanks(b []byte) []byte {
 
 // textHint explains why a string was not found, if it nearly was.
 func (e explainer) textHint(term *node) string {
+	if slices.ContainsFunc(term.operands, func(n *node) bool { return len(n.value(e.message).Text) > longestText }) {
+		return ""
+	}
 	switch term.op {
 	case opEqual, opNotEqual:
 		return e.equalityHint(term.operands[0], term.operands[1])
