@@ -34,7 +34,7 @@ func TestConsole(t *testing.T) {
 	t.Run("types", func(t *testing.T) { run(t, "node_modules/.bin/tsc", "--project", source) })
 	t.Run("browser", func(t *testing.T) {
 		t.Setenv("CHROMIUM", chromium)
-		run(t, "node", "--test", "--test-concurrency=2", "--test-reporter=spec")
+		run(t, "node", "--test", "--test-concurrency=2", "--test-timeout=300000", "--test-reporter=spec")
 	})
 }
 
