@@ -70,7 +70,13 @@ func TestAReloadChangesThePolicyOfAQueueInUse(t *testing.T) {
 
 func TestAReloadChangesDeclarationsAndBridges(t *testing.T) {
 	t.Parallel()
-	const yaml = `
+	kafka, _ := fakeKafka(t, "a", "b", "c")
+	t.Run("embedded", func(t *testing.T) { reloadDeclarations(t, "") })
+	t.Run("kafka", func(t *testing.T) { reloadDeclarations(t, kafka) })
+}
+
+func reloadDeclarations(t *testing.T, backend string) {
+	yaml := backend + `
 auto_create: false
 declare: ['/topic/>', {topic: %s, subscription: s, selector: "n > %d"}, %s]
 bridges: [%s]

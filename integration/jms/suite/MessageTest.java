@@ -29,7 +29,9 @@ class MessageTest extends Case {
         assertNull(got.getJMSCorrelationID());
         assertNull(got.getJMSReplyTo());
         assertNull(got.getJMSType());
-        assertEquals(List.of("JMSXDeliveryCount"), Collections.list((Enumeration<?>) got.getPropertyNames()));
+        List<?> names = Collections.list((Enumeration<?>) got.getPropertyNames());
+        names.remove("JMSXUserID"); // a provider may set it (§3.5.9)
+        assertEquals(List.of("JMSXDeliveryCount"), names);
     }
 
     @ParameterizedTest
