@@ -178,6 +178,7 @@ func (g *Gateway) stop(patience time.Duration) error {
 		g.log.Warn("a backend is slow or out of reach; closing it, which fails the work that still waits", "after", patience)
 	}
 	err := g.backends.close()
+	g.unlinkFleet() // again, since a member that does not read would hold up the draining
 	<-drained
 	return err
 }

@@ -5,9 +5,11 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"jmsgate/gateway"
 	"jmsgate/gateway/admin/api"
@@ -30,7 +32,13 @@ func TestReadinessFollowsTheBackend(t *testing.T) {
 		}
 	}
 	expect("/readyz", http.StatusOK)
-	cluster.Close()
+	var down atomic.Bool
+	down.Store(true)
+	cluster.ControlKey(kmsg.ListOffsets.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		return nil, io.EOF, down.Load()
+	})
+	defer down.Store(false)
 	expect("/readyz", http.StatusServiceUnavailable)
 	expect("/healthz", http.StatusOK)
 	expect("/api/destinations", http.StatusOK)

@@ -1,10 +1,8 @@
 package admin
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"jmsgate/semantics"
 )
@@ -54,7 +52,7 @@ func (c *call) onBacklogs(act procedure[semantics.Progress], q question, suits f
 	if !isPattern(q.Ref) {
 		return c.work(act, []question{q})
 	}
-	rows, err := c.destinations(q.Ref.Destination)
+	rows, err := c.queues(q.Ref.Destination)
 	if err != nil {
 		return err
 	}
@@ -64,7 +62,6 @@ func (c *call) onBacklogs(act procedure[semantics.Progress], q question, suits f
 			steps = append(steps, q)
 		}
 	}
-	slices.SortFunc(steps, func(a, b question) int { return cmp.Compare(a.Ref.Destination.Name, b.Ref.Destination.Name) })
 	return c.work(act, steps)
 }
 

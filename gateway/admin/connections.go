@@ -56,9 +56,10 @@ func (c *call) describeConsumers(of []semantics.DestinationView) ([]api.Consumer
 	if err != nil {
 		return nil, err
 	}
-	byID := map[string]api.Connection{}
+	// An owner knows the consumer of another member only by its address.
+	byAddress := map[string]api.Connection{}
 	for _, connection := range connections {
-		byID[connection.ID] = connection
+		byAddress[connection.Address] = connection
 	}
 	list := []api.Consumer{}
 	for i := range of {
@@ -69,7 +70,7 @@ func (c *call) describeConsumers(of []semantics.DestinationView) ([]api.Consumer
 		for _, part := range parts {
 			for _, view := range part.answer {
 				if !view.Browser {
-					list = append(list, consumerOf(view, byID[connectionID(view.Connection, part.member)]))
+					list = append(list, consumerOf(view, byAddress[view.Address]))
 				}
 			}
 		}

@@ -24,12 +24,6 @@ func (c *call) export() (_ any, err error) {
 			return nil, err
 		}
 	}
-	// A backup that seemed whole and was not would be worse than none.
-	for _, backend := range c.broker.Backends(c.ctx) {
-		if backend.Failure != nil {
-			return nil, fmt.Errorf("backend %s is out of reach", backend.Name)
-		}
-	}
 	c.out.Header().Set("Content-Type", linesType)
 	buffer := bufio.NewWriterSize(c.out, 64<<10)
 	e := exporter{c, api.NewEncoder(buffer)}
@@ -48,7 +42,8 @@ func (e exporter) writeAll(pattern semantics.Destination) error {
 	if err := e.lines.Encode(api.Record{Header: &api.Header{Format: api.ExportFormat, Version: api.ExportVersion, Time: now()}}); err != nil {
 		return err
 	}
-	if err := e.writeDefinitions(pattern); err != nil {
+	subscriptions, err := e.writeDefinitions(pattern)
+	if err != nil {
 		return err
 	}
 	for _, backend := range e.Backends {
@@ -56,24 +51,33 @@ func (e exporter) writeAll(pattern semantics.Destination) error {
 			return err
 		}
 	}
-	rows, err := e.destinations(pattern)
-	if err == nil && len(rows) == 0 && e.done == 0 && pattern.Name != "" && !pattern.IsPattern() {
+	queues, err := e.queues(pattern)
+	if err == nil && len(queues) == 0 && e.done == 0 && pattern.Kind == semantics.Queue && !pattern.IsPattern() {
 		err = noDestination(pattern)
 	}
-	for i := 0; i < len(rows) && err == nil; i++ {
-		err = e.writeBacklog(rows[i].Ref)
+	for i := 0; i < len(queues) && err == nil; i++ {
+		if err = e.lines.Encode(api.Record{Queue: queues[i].Destination.String()}); err == nil {
+			err = e.writeBacklog(queues[i].Ref)
+		}
+	}
+	for i := 0; i < len(subscriptions) && err == nil; i++ {
+		err = e.writeBacklog(subscriptions[i])
 	}
 	return err
 }
 
-func (e exporter) writeDefinitions(pattern semantics.Destination) error {
+func (e exporter) writeDefinitions(pattern semantics.Destination) (subscriptions []semantics.Ref, err error) {
 	items, err := e.broker.Definitions(e.ctx, pattern)
 	for i := 0; i < len(items) && err == nil; i++ {
-		if item := items[i]; e.sees(&semantics.DestinationView{Ref: item.Ref, Owner: item.Definition.Owner}) {
-			err = e.lines.Encode(api.Record{Subscription: definitionOf(item)})
+		item := items[i]
+		if !e.sees(&semantics.DestinationView{Ref: item.Ref, Owner: item.Definition.Owner}) {
+			continue
+		}
+		if err = e.lines.Encode(api.Record{Subscription: definitionOf(item)}); item.Ref.Subscription != "" {
+			subscriptions = append(subscriptions, item.Ref)
 		}
 	}
-	return err
+	return subscriptions, err
 }
 
 func (e exporter) writeDelayed(item semantics.Exported) error {
@@ -85,14 +89,6 @@ func (e exporter) writeDelayed(item semantics.Exported) error {
 }
 
 func (e exporter) writeBacklog(ref semantics.Ref) error {
-	if ref.Subscription == "" {
-		if ref.Destination.Kind != semantics.Queue {
-			return nil
-		}
-		if err := e.lines.Encode(api.Record{Queue: ref.Destination.String()}); err != nil {
-			return err
-		}
-	}
 	err := exportingMessages.atOwner(e.call, question{Ref: ref}, func(item semantics.Exported) error {
 		e.done++
 		return e.lines.Encode(api.Record{Message: storedOf(item)})

@@ -3,6 +3,7 @@ package admin
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 
 	"jmsgate/gateway/admin/api"
 	"jmsgate/semantics"
@@ -36,11 +37,14 @@ func itemOfStored(s *api.Stored, delayed bool) (item semantics.Exported, err err
 		Ref: semantics.Ref{Subscription: s.Subscription, ClientID: s.ClientID}, Delayed: delayed,
 		Attempts: semantics.Attempts{Deliveries: s.Deliveries, Failures: s.Failures, RetryAt: s.RetryAt},
 	}
-	sentTo, err := parseName(cmp.Or(s.Destination, s.Queue))
+	// A native client may have sent it under a name that ours could not use.
+	sentTo, known := splitName(cmp.Or(s.Destination, s.Queue))
 	switch {
-	case err != nil:
+	case !known:
+		err = invalid("a message needs a destination or a queue, which begins with /queue/ or /topic/")
 	case delayed:
-		item.Ref = semantics.Ref{Destination: sentTo}
+		item.Ref = semantics.Ref{}
+		item.Ref.Destination, err = parseName(sentTo.String())
 	case (s.Queue == "") == (s.Subscription == ""):
 		err = invalid("a message needs either a queue or a subscription")
 	case s.Queue != "":
@@ -64,6 +68,9 @@ func restoredMessage(s *api.Stored, sentTo semantics.Destination) (*semantics.Me
 	d.DestinationKind, d.DestinationName = sentTo.Kind, []byte(sentTo.Name)
 	if err := fill(&d, &s.Message); err != nil {
 		return nil, err
+	}
+	if d.ID == nil { // the line was written by hand
+		d.ID = []byte("ID:" + rand.Text())
 	}
 	if d.Priority > semantics.MaxPriority {
 		return nil, invalid("priority %d is not between 0 and %d", d.Priority, semantics.MaxPriority)

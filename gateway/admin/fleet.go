@@ -16,8 +16,12 @@ import (
 	"jmsgate/semantics"
 )
 
-// viewTimeout is how long a list waits for a member's part.
-const viewTimeout = semantics.Silence
+const (
+	// viewTimeout is how long a list waits for a member's part.
+	viewTimeout = semantics.Silence
+	// takeoverWait is how long a request waits for an owner that is being replaced.
+	takeoverWait, takeoverPause = 15 * time.Second, 250 * time.Millisecond
+)
 
 // Fleet leads to the other gateways. Each serves ForMembers there.
 type Fleet interface {
@@ -45,11 +49,20 @@ type frame[A any] struct {
 
 // atOwner runs it here, or at the member that owns what it is about.
 func (p procedure[A]) atOwner(c *call, q question, emit func(A) error) error {
-	err := p.here(c.ctx, c.Server, q, emit)
-	if owner, ok := errors.AsType[*semantics.Elsewhere](err); ok && owner.Member != "" && c.Fleet != nil {
-		return p.at(c.ctx, c.Server, owner.Member, q, emit)
+	for deadline := time.Now().Add(takeoverWait); ; {
+		err := p.here(c.ctx, c.Server, q, emit)
+		switch owner, elsewhere := errors.AsType[*semantics.Elsewhere](err); {
+		case !elsewhere || c.Fleet == nil || time.Now().After(deadline):
+			return err
+		case owner.Member != "":
+			return p.at(c.ctx, c.Server, owner.Member, q, emit)
+		}
+		select {
+		case <-c.ctx.Done():
+			return c.ctx.Err()
+		case <-time.After(takeoverPause):
+		}
 	}
-	return err
 }
 
 // ask is atOwner for a procedure with one answer at most.
@@ -73,15 +86,16 @@ func (p procedure[A]) everywhere(c *call, q question) (parts []part[A], err erro
 	for _, member := range c.inReach() {
 		parts = append(parts, part[A]{member: member})
 	}
+	fetch := func(ctx context.Context, part *part[A]) {
+		part.err = p.at(ctx, c.Server, part.member, q, func(a A) error { part.answer = a; return nil })
+	}
 	ctx, cancel := context.WithTimeout(c.ctx, viewTimeout)
 	defer cancel()
 	var asking sync.WaitGroup
-	for i := range parts {
-		part := &parts[i]
-		asking.Go(func() {
-			part.err = p.at(ctx, c.Server, part.member, q, func(a A) error { part.answer = a; return nil })
-		})
+	for i := 1; i < len(parts); i++ {
+		asking.Go(func() { fetch(ctx, &parts[i]) })
 	}
+	fetch(c.ctx, &parts[0]) // on the request's goroutine, where net/http keeps a panic from ending the gateway
 	asking.Wait()
 	for _, part := range parts[1:] {
 		if part.err != nil {

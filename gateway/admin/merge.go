@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"slices"
 
 	"jmsgate/semantics"
@@ -11,6 +12,17 @@ func (c *call) destinations(pattern semantics.Destination) ([]semantics.Destinat
 	parts, err := destinationsView.everywhere(c, question{Ref: semantics.Ref{Destination: pattern}})
 	rows := merged(parts, func(row *semantics.DestinationView) *semantics.DestinationView { return row })
 	return c.visible(rows), err
+}
+
+// queues misses none that the user may see, and has them in order.
+func (c *call) queues(pattern semantics.Destination) ([]semantics.DestinationView, error) {
+	if err := c.broker.Relist(); err != nil {
+		return nil, err
+	}
+	rows, err := c.destinations(pattern)
+	rows = slices.DeleteFunc(rows, func(row semantics.DestinationView) bool { return row.Destination.Kind != semantics.Queue })
+	slices.SortFunc(rows, func(a, b semantics.DestinationView) int { return cmp.Compare(a.Destination.Name, b.Destination.Name) })
+	return rows, err
 }
 
 // subscriptions has those that the user may see.

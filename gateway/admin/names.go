@@ -8,12 +8,20 @@ import (
 	"jmsgate/semantics"
 )
 
+// splitName checks nothing but the prefix.
+func splitName(text string) (d semantics.Destination, ok bool) {
+	for _, d.Kind = range [...]semantics.Kind{semantics.Queue, semantics.Topic, semantics.TempQueue, semantics.TempTopic} {
+		if d.Name, ok = strings.CutPrefix(text, d.Kind.Prefix()); ok {
+			break
+		}
+	}
+	return d, ok
+}
+
 // parseName takes a temporary destination too, since lists show them.
 func parseName(text string) (semantics.Destination, error) {
-	for _, kind := range [...]semantics.Kind{semantics.TempQueue, semantics.TempTopic} {
-		if name, ok := strings.CutPrefix(text, kind.Prefix()); ok {
-			return semantics.NewDestination(kind, name)
-		}
+	if d, ok := splitName(text); ok {
+		return semantics.NewDestination(d.Kind, d.Name)
 	}
 	return semantics.ParseDestination(text)
 }

@@ -10,13 +10,23 @@ import (
 	"jmsgate/semantics"
 )
 
-// headRoom is what the JSON of a message may take beside its body.
-const headRoom = 1 << 20
+const (
+	// headRoom is what the JSON of a message may take beside its body.
+	headRoom = 1 << 20
+	// largeSendsAtOnce bounds the memory of requests that may be larger than that.
+	largeSendsAtOnce = 4
+)
 
 func (c *call) send() (any, error) {
 	to, err := c.permitted(semantics.MaySend)
 	if err != nil {
 		return nil, err
+	}
+	if size := c.request.ContentLength; size < 0 || size > headRoom {
+		if err := c.largeSends.Acquire(c.ctx, 1); err != nil {
+			return nil, err
+		}
+		defer c.largeSends.Release(1)
 	}
 	draft, err := c.readDraft()
 	if err != nil {

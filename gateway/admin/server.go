@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"jmsgate/gateway/admin/api"
 	"jmsgate/gateway/admin/console"
 	"jmsgate/gateway/auth"
@@ -41,7 +43,8 @@ type Options struct {
 // Server serves any number of listeners.
 type Server struct {
 	Options
-	broker *semantics.Broker
+	broker     *semantics.Broker
+	largeSends *semaphore.Weighted
 
 	running context.Context
 	stop    context.CancelFunc
@@ -51,7 +54,7 @@ type Server struct {
 
 // NewServer returns a server that has no listener yet.
 func NewServer(broker *semantics.Broker, options Options) *Server {
-	s := &Server{Options: options, broker: broker}
+	s := &Server{Options: options, broker: broker, largeSends: semaphore.NewWeighted(largeSendsAtOnce)}
 	s.running, s.stop = context.WithCancel(context.Background())
 	return s
 }

@@ -9,28 +9,27 @@ import (
 )
 
 func TestPurgeCountsAndThenRemovesOverAPattern(t *testing.T) {
-	onEach(t, "", func(t *testing.T, o operator) {
-		c := o.Connect()
-		for _, name := range []string{"x.a", "x.b", "y"} {
-			c.SendAll(o.Queue(name), "1", "2")
-			c.Send(o.Queue(name), "keep", "keep:true")
-		}
-		q := api.Query{Destination: o.Queue("x.>"), Selector: "keep IS NULL", DryRun: true}
-		expect(t, o.work(api.Purge, q).Total, 4)
+	o := onEmbedded(t, "")
+	c := o.Connect()
+	for _, name := range []string{"x.a", "x.b", "y"} {
+		c.SendAll(o.Queue(name), "1", "2")
+		c.Send(o.Queue(name), "keep", "keep:true")
+	}
+	q := api.Query{Destination: o.Queue("x.>"), Selector: "keep IS NULL", DryRun: true}
+	expect(t, o.work(api.Purge, q).Total, 4)
 
-		var counts []int64
-		q.DryRun, q.Limit = false, 3
-		last, err := o.api.Work(t.Context(), api.Purge, q, nil, func(p api.Progress) {
-			if p.Finished {
-				counts = append(counts, p.Count)
-			}
-		})
-		check(t, err)
-		expect(t, []any{counts, last.Total}, "[[2 1] 3]")
-		o.ExpectQueue(o.Queue("x.a"), "keep")
-		o.ExpectQueue(o.Queue("x.b"), "2", "keep")
-		o.ExpectQueue(o.Queue("y"), "1", "2", "keep")
+	var counts []int64
+	q.DryRun, q.Limit = false, 3
+	last, err := o.api.Work(t.Context(), api.Purge, q, nil, func(p api.Progress) {
+		if p.Finished {
+			counts = append(counts, p.Count)
+		}
 	})
+	check(t, err)
+	expect(t, []any{counts, last.Total}, "[[2 1] 3]")
+	o.ExpectQueue(o.Queue("x.a"), "keep")
+	o.ExpectQueue(o.Queue("x.b"), "2", "keep")
+	o.ExpectQueue(o.Queue("y"), "1", "2", "keep")
 }
 
 func TestAMistakeInARequestPurgesNothing(t *testing.T) {
@@ -72,19 +71,18 @@ func TestAFailureMidwayTellsWhatWasDone(t *testing.T) {
 }
 
 func TestPauseResumeAndDelete(t *testing.T) {
-	onEach(t, "", func(t *testing.T, o operator) {
-		queue := api.Query{Destination: o.Queue("a")}
-		sub := o.Subscribe(queue.Destination)
-		check(t, o.try(api.Pause, queue))
-		sub.SendAll(queue.Destination, "held")
-		eventually(t, func() any { return o.bodies(api.Browse, queue) }, "[held]")
-		expect(t, o.detail(queue.Destination).Destination.Paused, true)
-		check(t, o.try(api.Resume, queue))
-		sub.Take("held")
+	o := onEmbedded(t, "")
+	queue := api.Query{Destination: o.Queue("a")}
+	sub := o.Subscribe(queue.Destination)
+	check(t, o.try(api.Pause, queue))
+	sub.SendAll(queue.Destination, "held")
+	eventually(t, func() any { return o.bodies(api.Browse, queue) }, "[held]")
+	expect(t, o.detail(queue.Destination).Destination.Paused, true)
+	check(t, o.try(api.Resume, queue))
+	sub.Take("held")
 
-		expectRefusal(t, o.try(api.DeleteDestination, queue), http.StatusConflict, "consumer")
-		sub.Disconnect()
-		check(t, o.try(api.DeleteDestination, queue))
-		expectRefusal(t, o.try(api.GetDestination, queue), http.StatusNotFound, queue.Destination)
-	})
+	expectRefusal(t, o.try(api.DeleteDestination, queue), http.StatusConflict, "consumer")
+	sub.Disconnect()
+	check(t, o.try(api.DeleteDestination, queue))
+	expectRefusal(t, o.try(api.GetDestination, queue), http.StatusNotFound, queue.Destination)
 }

@@ -48,10 +48,25 @@ func TestAnyMemberShowsAndOperatesTheWholeFleet(t *testing.T) {
 		expect(t, other.work(api.Purge, api.Query{Destination: owner.Queue(">")}).Total, 3)
 		expectRefusal(t, other.try(api.DeleteDestination, queue), http.StatusConflict, "consumer")
 
-		consumer := other.detail(queue.Destination).Consumers[0]
-		expect(t, consumer.ClientID, "till")
-		check(t, other.try(api.CloseConnection, api.Query{ID: consumer.Connection}))
-		sub.ExpectError("operator")
+		guest := other.Connect("client-id:guest").Subscribe(queue.Destination)
+		consumers := other.detail(queue.Destination).Consumers
+		expect(t, []any{len(consumers), other.detail(queue.Destination).Destination.Consumers}, "[2 2]")
+		for _, consumer := range consumers {
+			check(t, other.try(api.CloseConnection, api.Query{ID: consumer.Connection}))
+			map[string]*rig.Subscription{"till": sub, "guest": guest}[consumer.ClientID].ExpectError("operator")
+		}
+	})
+}
+
+func TestASubscriptionIsOneAcrossTheFleetAndOutlivesAMember(t *testing.T) {
+	onFleet(t, []rig.Backend{rig.Kafka}, "", func(t *testing.T, maker, other operator) {
+		maker.subscribeDurably("billing", maker.Topic("a"))
+		other.Connect().SendAll(maker.Topic("a"), "1", "2")
+		eventually(t, func() any { return other.depths(api.Query{Destination: maker.Topic("a")}) }, "[/topic/a=2]")
+		expect(t, get[api.Page[api.Subscription]](other, api.ListSubscriptions, api.Query{}).Total, 1)
+		maker.Stop()
+		expect(t, strings.Count(other.export(maker.Topic(">")), `"body"`), 2)
+		expect(t, other.work(api.Purge, api.Query{Subscription: "billing"}).Total, 2)
 	})
 }
 

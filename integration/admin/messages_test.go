@@ -9,19 +9,18 @@ import (
 )
 
 func TestBrowsingPagesAndSelectsAndTakesNothing(t *testing.T) {
-	onEach(t, "", func(t *testing.T, o operator) {
-		queue, c := o.Queue("a"), o.Connect()
-		for _, n := range []string{"1", "2", "3", "4", "5"} {
-			c.Send(queue, n, "n:"+n)
-		}
-		expect(t, len(get[api.Messages](o, api.Browse, api.Query{Destination: queue, Limit: 2}).Messages), 2)
-		expect(t, o.bodies(api.Browse, api.Query{Destination: queue, Limit: 2}), "[1 2 3 4 5]")
-		expect(t, o.bodies(api.Browse, api.Query{Destination: queue, Limit: 1, Selector: "n > 3"}), "[4 5]")
-		third := o.messages(api.Browse, api.Query{Destination: queue})[2]
-		expect(t, o.bodies(api.Browse, api.Query{Destination: queue, ID: string(third.ID)}), "[3]")
-		expect(t, expectRefusal(t, o.try(api.Browse, api.Query{Destination: queue, Selector: "n >"}), http.StatusBadRequest, "selector").Position, 4)
-		o.ExpectQueue(queue, "1", "2", "3", "4", "5")
-	})
+	o := onEmbedded(t, "")
+	queue, c := o.Queue("a"), o.Connect()
+	for _, n := range []string{"1", "2", "3", "4", "5"} {
+		c.Send(queue, n, "n:"+n)
+	}
+	expect(t, len(get[api.Messages](o, api.Browse, api.Query{Destination: queue, Limit: 2}).Messages), 2)
+	expect(t, o.bodies(api.Browse, api.Query{Destination: queue, Limit: 2}), "[1 2 3 4 5]")
+	expect(t, o.bodies(api.Browse, api.Query{Destination: queue, Limit: 1, Selector: "n > 3"}), "[4 5]")
+	third := o.messages(api.Browse, api.Query{Destination: queue})[2]
+	expect(t, o.bodies(api.Browse, api.Query{Destination: queue, ID: string(third.ID)}), "[3]")
+	expect(t, expectRefusal(t, o.try(api.Browse, api.Query{Destination: queue, Selector: "n >"}), http.StatusBadRequest, "selector").Position, 4)
+	o.ExpectQueue(queue, "1", "2", "3", "4", "5")
 }
 
 func TestALongBodyIsCutBetweenCharacters(t *testing.T) {
@@ -32,15 +31,14 @@ func TestALongBodyIsCutBetweenCharacters(t *testing.T) {
 }
 
 func TestASentMessageReachesAConsumerWithItsTypes(t *testing.T) {
-	onEach(t, "", func(t *testing.T, o operator) {
-		sub := o.Subscribe(o.Queue("a"), "selector:big = 9007199254740993")
-		sent, err := o.api.Send(t.Context(), api.Query{Destination: o.Queue("a")}, api.Message{
-			Body: api.Text("hello"), Priority: new(uint8(7)), CorrelationID: api.Text("c1"),
-			Properties: []api.Property{{Name: api.Text("big"), Type: "long", Value: api.Text("9007199254740993")}},
-		})
-		check(t, err)
-		sub.Take("hello").Has("message-id:"+sent.ID, "priority:7", "correlation-id:c1", "persistent:true")
+	o := onEmbedded(t, "")
+	sub := o.Subscribe(o.Queue("a"), "selector:big = 9007199254740993")
+	sent, err := o.api.Send(t.Context(), api.Query{Destination: o.Queue("a")}, api.Message{
+		Body: api.Text("hello"), Priority: new(uint8(7)), CorrelationID: api.Text("c1"),
+		Properties: []api.Property{{Name: api.Text("big"), Type: "long", Value: api.Text("9007199254740993")}},
 	})
+	check(t, err)
+	sub.Take("hello").Has("message-id:"+sent.ID, "priority:7", "correlation-id:c1", "persistent:true")
 }
 
 func TestABadSendIsRefusedWithItsCause(t *testing.T) {
@@ -81,16 +79,15 @@ func TestExplainNamesTheMistakeAndThePause(t *testing.T) {
 }
 
 func TestDelayedMessagesAreListedByTimeAndCancelled(t *testing.T) {
-	onEach(t, "", func(t *testing.T, o operator) {
-		c := o.Connect()
-		c.Send(o.Queue("a"), "late", "delivery-delay:7200000")
-		c.Send(o.Queue("b"), "other", "delivery-delay:5400000")
-		_, err := o.api.Send(t.Context(), api.Query{Destination: o.Queue("a"), Delay: 3600000}, api.Message{Body: api.Text("early")})
-		check(t, err)
-		eventually(t, func() any { return o.bodies(api.ListDelayed, api.Query{Limit: 1}) }, "[early other late]")
+	o := onEmbedded(t, "")
+	c := o.Connect()
+	c.Send(o.Queue("a"), "late", "delivery-delay:7200000")
+	c.Send(o.Queue("b"), "other", "delivery-delay:5400000")
+	_, err := o.api.Send(t.Context(), api.Query{Destination: o.Queue("a"), Delay: 3600000}, api.Message{Body: api.Text("early")})
+	check(t, err)
+	eventually(t, func() any { return o.bodies(api.ListDelayed, api.Query{Limit: 1}) }, "[early other late]")
 
-		expect(t, o.work(api.CancelDelayed, api.Query{Destination: o.Queue("a"), DryRun: true}).Total, 2)
-		expect(t, o.work(api.CancelDelayed, api.Query{Destination: o.Queue("a")}).Total, 2)
-		expect(t, o.bodies(api.ListDelayed, api.Query{}), "[other]")
-	})
+	expect(t, o.work(api.CancelDelayed, api.Query{Destination: o.Queue("a"), DryRun: true}).Total, 2)
+	expect(t, o.work(api.CancelDelayed, api.Query{Destination: o.Queue("a")}).Total, 2)
+	expect(t, o.bodies(api.ListDelayed, api.Query{}), "[other]")
 }

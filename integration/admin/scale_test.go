@@ -54,6 +54,7 @@ func BenchmarkWatching(b *testing.B) {
 			b.ReportMetric(milliseconds(ls), "ms/ls-after-restart")
 			b.ReportMetric(milliseconds(func() { o.raw("/metrics") }), "ms/metrics")
 			eventually(b, func() any { return get[api.Summary](o, api.GetSummary, api.Query{}).Depth }, *messages)
+			b.ReportMetric(o.pollCost(), "cpu-ms/poll")
 			o.compareThroughput(b)
 			b.ReportMetric(0, "ns/op")
 		})
@@ -76,15 +77,17 @@ func (o operator) fill() {
 	c.Disconnect()
 }
 
-func (o operator) raw(path string) {
+func (o operator) raw(path string) string {
+	var text []byte
 	response, err := http.Get(o.api.URL + path)
 	if err == nil {
 		defer response.Body.Close()
-		_, err = io.Copy(io.Discard, response.Body)
+		text, err = io.ReadAll(response.Body)
 	}
 	if err != nil || response.StatusCode != http.StatusOK {
 		o.t.Errorf("%s: %v, %v", path, response, err)
 	}
+	return string(text)
 }
 
 func (o operator) openConsole() {
@@ -114,7 +117,23 @@ func (o operator) compareThroughput(b *testing.B) {
 	b.ReportMetric(median(alone), "msg/s-alone")
 	b.ReportMetric(median(watched), "msg/s-watched")
 	b.ReportMetric(median(costs), "%-cost")
-	b.ReportMetric(milliseconds(o.poll), "ms/poll")
+}
+
+// pollCost is the gateway's processor time, which other programs disturb less than they do a rate.
+func (o operator) pollCost() (milliseconds float64) {
+	const polls = 20
+	before := o.processorSeconds()
+	for range polls {
+		o.poll()
+	}
+	return (o.processorSeconds() - before) * 1000 / polls
+}
+
+func (o operator) processorSeconds() (seconds float64) {
+	_, rest, _ := strings.Cut(o.raw("/metrics"), "\nprocess_cpu_seconds_total ")
+	_, err := fmt.Sscan(rest, &seconds)
+	check(o.t, err)
+	return seconds
 }
 
 func (o operator) throughput(watching bool) float64 {

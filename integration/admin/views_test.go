@@ -46,19 +46,18 @@ func TestADestinationShowsItsConsumersAndAConnectionCanBeClosed(t *testing.T) {
 }
 
 func TestASubscriptionsBacklogCanBeSeenPurgedAndDeleted(t *testing.T) {
-	onEach(t, "", func(t *testing.T, o operator) {
-		o.subscribeDurably("billing", o.Topic("prices"))
-		o.Connect().SendAll(o.Topic("prices"), "1", "2")
-		billing := api.Query{Subscription: "billing"}
-		eventually(t, func() any { return o.bodies(api.Browse, billing) }, "[1 2]")
-		eventually(t, func() any { return o.depths(api.Query{Destination: o.Topic(">")}) }, "[/topic/prices=2]")
-		expect(t, o.detail(o.Topic("prices")).Subscriptions[0].Name, "billing")
+	o := onEmbedded(t, "")
+	o.subscribeDurably("billing", o.Topic("prices"))
+	o.Connect().SendAll(o.Topic("prices"), "1", "2")
+	billing := api.Query{Subscription: "billing"}
+	eventually(t, func() any { return o.bodies(api.Browse, billing) }, "[1 2]")
+	eventually(t, func() any { return o.depths(api.Query{Destination: o.Topic(">")}) }, "[/topic/prices=2]")
+	expect(t, o.detail(o.Topic("prices")).Subscriptions[0].Name, "billing")
 
-		expect(t, o.work(api.Purge, billing).Total, 2)
-		expect(t, o.bodies(api.Browse, billing), "[]")
-		check(t, o.try(api.DeleteSubscription, billing))
-		expect(t, get[api.Page[api.Subscription]](o, api.ListSubscriptions, api.Query{}).Total, 0)
-	})
+	expect(t, o.work(api.Purge, billing).Total, 2)
+	expect(t, o.bodies(api.Browse, billing), "[]")
+	check(t, o.try(api.DeleteSubscription, billing))
+	expect(t, get[api.Page[api.Subscription]](o, api.ListSubscriptions, api.Query{}).Total, 0)
 }
 
 func TestAMistypedNameGetsASuggestionAndMakesNothing(t *testing.T) {
