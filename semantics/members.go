@@ -157,6 +157,7 @@ func (f *fleet) begin() {
 	close(f.ready)
 	f.broker.errands.run(f.review)
 	for _, on := range f.broker.backends {
+		f.broker.errands.run(func() { f.keepProbing(on) })
 		f.broker.errands.run(func() { f.watchReach(on) })
 		if on.journal != nil {
 			f.broker.errands.run(on.journal.watchOrphans)

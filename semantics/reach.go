@@ -2,66 +2,102 @@ package semantics
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 )
 
 const (
 	reachPause = 500 * time.Millisecond
-	// A gateway that has not reached a backend for cutOffAfter, while another has all along, gives up
-	// what it owns there. The backend deposes it, but cannot tell it so.
-	cutOffAfter = 4 * time.Second
-	// steadyGap is the longest wait for an answer that still counts as reaching the backend.
-	steadyGap = 2 * time.Second
+	// doubtAfter is how long a backend may not answer before a member asks whether it has been deposed.
+	// The backend cannot tell it so, and the others would go on taking it for the owner.
+	doubtAfter = 2 * time.Second
+	// After an outage of so long, a member gives the others recoveryTime to get their claims back.
+	outageAfter  = 4 * time.Second
+	recoveryTime = 4 * time.Second
 )
 
 // reach is how well a member of a fleet hears from a backend. Times are epoch milliseconds.
 type reach struct {
-	heardAt, steadySince atomic.Int64
+	// askedAt is that of the oldest probe with no answer, or 0.
+	askedAt, recoveredAt atomic.Int64
 	cutOff               atomic.Bool
 }
 
-func (r *reach) silence() time.Duration { return time.Since(time.UnixMilli(r.heardAt.Load())) }
+func (r *reach) silence() time.Duration {
+	if at := r.askedAt.Load(); at != 0 {
+		return time.Since(time.UnixMilli(at))
+	}
+	return 0
+}
 
-func (f *fleet) watchReach(on *backend) {
-	on.heardAt.Store(nowMillis())
+func (f *fleet) keepProbing(on *backend) {
 	for pause(f.broker.stop, reachPause) {
-		ctx, cancel := context.WithTimeout(f.running, reachPause)
-		err := on.probe(ctx)
-		cancel()
-		switch {
-		case err == nil:
-			f.noteHeard(on)
-		case on.cutOff.Load() || on.silence() < cutOffAfter:
-		case slices.Contains(askEach[bool](f.running, f, f.InReach(), reaches{on.name}), true):
-			f.giveUpAll(on)
+		if on.askedAt.CompareAndSwap(0, nowMillis()); on.probe(f.running) != nil {
+			continue
+		}
+		if on.silence() > outageAfter {
+			on.recoveredAt.Store(nowMillis())
+		}
+		if on.askedAt.Store(0); on.cutOff.Swap(false) {
+			f.broker.log.Info("a backend is in reach again", "backend", on.name)
+			f.vacancies.announce()
 		}
 	}
 }
 
-func (f *fleet) noteHeard(on *backend) {
-	if on.silence() > steadyGap {
-		on.steadySince.Store(nowMillis())
-	}
-	if on.heardAt.Store(nowMillis()); on.cutOff.Swap(false) {
-		f.broker.log.Info("a backend is in reach again", "backend", on.name)
-		f.vacancies.announce()
+func (f *fleet) watchReach(on *backend) {
+	for pause(f.broker.stop, reachPause) {
+		if !on.cutOff.Load() && on.silence() > doubtAfter && f.isDeposed(on) && on.silence() > doubtAfter {
+			cause := errorOf(ErrUnavailable, "this gateway is cut off from backend %s, which others reach", on.name)
+			f.broker.log.Error("leaving queues and jobs to the rest of the fleet", "cause", cause)
+			on.cutOff.Store(true)
+			f.stakes.withdraw(func(s *stake) bool { return s.backend == on }, cause)
+			f.tell(vacated{})
+		}
 	}
 }
 
-func (f *fleet) giveUpAll(on *backend) {
-	cause := errorOf(ErrUnavailable, "this gateway is cut off from backend %s, which others reach", on.name)
-	f.broker.log.Error("leaving queues and jobs to the rest of the fleet", "cause", cause)
-	on.cutOff.Store(true)
-	f.stakes.withdraw(func(s *stake) bool { return s.backend == on }, cause)
-	f.tell(vacated{})
+// isDeposed has another member try one of this gateway's claims. A backend ends all of them or none.
+func (f *fleet) isDeposed(on *backend) bool {
+	question := canClaim{Backend: on.name}
+	for _, own := range f.stakes.claims(func(s *stake) bool { return s.backend == on }) {
+		// A private store has no native consumers to disturb.
+		if question.Store.Kind != Private {
+			question.Store = own.name
+		}
+	}
+	for _, member := range f.InReach() {
+		if can, err := ask[bool](f.running, f, member, question); err == nil {
+			return can
+		}
+	}
+	return false
 }
 
-// reaches is answered with whether the member has heard from a backend steadily.
-type reaches struct{ Backend string }
+// canClaim with no store asks only whether the member reaches the backend.
+type canClaim struct {
+	Backend string
+	Store   Destination
+}
 
-func (r reaches) answer(_ context.Context, f *fleet) (any, error) {
-	on := f.broker.backends[r.Backend]
-	return on != nil && on.silence() < steadyGap && time.Since(time.UnixMilli(on.steadySince.Load())) > cutOffAfter, nil
+func (c canClaim) answer(_ context.Context, f *fleet) (any, error) {
+	on := f.broker.backends[c.Backend]
+	if on == nil || on.silence() > doubtAfter || time.Since(time.UnixMilli(on.recoveredAt.Load())) < recoveryTime {
+		return nil, errMoved
+	}
+	if c.Store == (Destination{}) {
+		return true, nil
+	}
+	store, err := on.declare(c.Store)
+	if err != nil {
+		return nil, err
+	}
+	if f.stakes.standing(stakeKey(store)) == standingClaimed {
+		return true, nil
+	}
+	r, err := startReading(store, newSignal())
+	if err == nil {
+		r.source.Close()
+	}
+	return err == nil, nil
 }
