@@ -97,16 +97,21 @@ func (n *Node) address() *url.URL {
 	return address
 }
 
-func (n *Node) admin(method, path string, body any) (err error) {
+func (n *Node) admin(method, path string, body any) error {
+	_, err := n.call(method, path, body)
+	return err
+}
+
+func (n *Node) call(method, path string, body any) (answer []byte, err error) {
 	var encoded []byte
 	if body != nil {
 		if encoded, err = json.Marshal(body); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	request, err := http.NewRequest(method, n.AdminURL+"/api"+path, bytes.NewReader(encoded))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	user := n.address().User
 	password, _ := user.Password()
@@ -115,11 +120,11 @@ func (n *Node) admin(method, path string, body any) (err error) {
 	request.Close = true
 	response, err := (&http.Client{Timeout: time.Minute}).Do(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
-	if answer, _ := io.ReadAll(response.Body); response.StatusCode >= 300 {
-		return fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
+	if answer, err = io.ReadAll(response.Body); response.StatusCode >= 300 {
+		return nil, fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
 	}
-	return nil
+	return answer, err
 }

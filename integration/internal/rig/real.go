@@ -16,6 +16,9 @@ import (
 // Brokers are the backends that other programs share.
 func Brokers() []Backend { return []Backend{Kafka, RabbitMQ} }
 
+// Fleets are three gateways on each of the Brokers.
+func Fleets() []Backend { return []Backend{Kafka.InFleet(3), reusedRabbitMQ.InFleet(3)} }
+
 // KafkaAddress is that of the broker that the package's cases share.
 func KafkaAddress(t testing.TB) string {
 	t.Helper()
@@ -81,6 +84,7 @@ func (s *sharedNode[N]) stop() {
 }
 
 func stopBrokers() {
+	spareHosts.remove()
 	sharedKafka.stop()
 	sharedRabbitMQ.stop()
 }
