@@ -28,7 +28,7 @@ func (b *Broker) Definitions(_ context.Context, pattern Destination) (items []Ex
 			}
 		}
 	}
-	slices.SortFunc(items, func(a, b Exported) int { return a.Ref.compare(b.Ref) })
+	slices.SortFunc(items, func(a, b Exported) int { return compareRefs(&a.Ref, &b.Ref) })
 	return items, nil
 }
 

@@ -38,11 +38,24 @@ func (b *Broker) Destinations(ctx context.Context, pattern Destination) []Destin
 			list.row(to).Delayed += count
 		}
 	}
-	slices.SortFunc(list.rows, func(a, b DestinationView) int { return a.compare(b.Ref) })
-	return list.rows
+	return list.sorted()
 }
 
-func (r Ref) compare(other Ref) int {
+// sorted moves each row once, since they are large.
+func (list *inventory) sorted() []DestinationView {
+	order := make([]*DestinationView, len(list.rows))
+	for i := range order {
+		order[i] = &list.rows[i]
+	}
+	slices.SortFunc(order, func(a, b *DestinationView) int { return compareRefs(&a.Ref, &b.Ref) })
+	rows := make([]DestinationView, len(order))
+	for i, row := range order {
+		rows[i] = *row
+	}
+	return rows
+}
+
+func compareRefs(r, other *Ref) int {
 	if order := cmp.Or(cmp.Compare(r.Destination.Kind, other.Destination.Kind), strings.Compare(r.Destination.Name, other.Destination.Name)); order != 0 {
 		return order
 	}
@@ -172,7 +185,7 @@ func (b *Broker) Subscriptions(ctx context.Context, pattern Destination) (views 
 			views = append(views, sub.describe(v))
 		}
 	}
-	slices.SortFunc(views, func(a, b SubscriptionView) int { return a.compare(b.Ref) })
+	slices.SortFunc(views, func(a, b SubscriptionView) int { return compareRefs(&a.Ref, &b.Ref) })
 	return views
 }
 
