@@ -1,5 +1,6 @@
 // Package behaviour is the one STOMP behaviour suite. Each case runs on every backend
-// of the rig, so it assumes nothing about timing: a marker or a receipt proves an absence.
+// of the rig, and on fleets of three with its clients spread over them. So it assumes
+// nothing about timing: a marker or a receipt proves an absence.
 //
 // A delivery is written as its body and, if it is not the first, # and its count.
 package behaviour
@@ -13,7 +14,11 @@ import (
 	"jmsgate/integration/internal/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	rig.Add(rig.Fleets()...)
+	rig.RunAtOnce(4)
+	rig.Main(m)
+}
 
 const (
 	individual = "ack:client-individual"
