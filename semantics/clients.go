@@ -22,13 +22,8 @@ type clients struct {
 	roster roster
 
 	mu      sync.Mutex
-	holders map[heldID]map[*Session]struct{}
+	holders map[string]map[*Session]struct{}
 }
-
-// heldID is a client id of one user, so that no other can keep that user out by taking it.
-type heldID struct{ user, clientID string }
-
-func (s *Session) heldID() heldID { return heldID{s.Identity().User, s.clientID} }
 
 func (c *clients) hold(s *Session) error {
 	if s.clientID == "" {
@@ -70,19 +65,19 @@ func (f *fleet) useOfID(s *Session) int {
 	if f == nil {
 		return idFree
 	}
-	return slices.Max(append(askEach[int](f.running, f, f.InReach(), holdsClientID{s.Identity().User, s.clientID, s.sharesID}), idFree))
+	return slices.Max(append(askEach[int](f.running, f, f.InReach(), holdsClientID{s.clientID, s.sharesID}), idFree))
 }
 
 type holdsClientID struct {
-	User, ClientID string
-	Shares         bool
+	ClientID string
+	Shares   bool
 }
 
 func (h holdsClientID) answer(_ context.Context, f *fleet) (any, error) {
 	c := &f.broker.clients
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch holder := c.inTheWay(heldID{h.User, h.ClientID}, h.Shares); {
+	switch holder := c.inTheWay(h.ClientID, h.Shares); {
 	case holder == nil:
 		return idFree, nil
 	case holder.busy.Load():
@@ -92,7 +87,7 @@ func (h holdsClientID) answer(_ context.Context, f *fleet) (any, error) {
 	}
 }
 
-func (c *clients) inTheWay(id heldID, shares bool) *Session {
+func (c *clients) inTheWay(id string, shares bool) *Session {
 	for holder := range c.holders[id] {
 		if !shares || !holder.sharesID {
 			return holder
@@ -106,24 +101,24 @@ func (c *clients) inTheWay(id heldID, shares bool) *Session {
 func (c *clients) tryHold(s *Session) *Session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if holder := c.inTheWay(s.heldID(), s.sharesID); holder != nil {
+	if holder := c.inTheWay(s.clientID, s.sharesID); holder != nil {
 		return holder
 	}
 	if c.holders == nil {
-		c.holders = map[heldID]map[*Session]struct{}{}
+		c.holders = map[string]map[*Session]struct{}{}
 	}
-	if c.holders[s.heldID()] == nil {
-		c.holders[s.heldID()] = map[*Session]struct{}{}
+	if c.holders[s.clientID] == nil {
+		c.holders[s.clientID] = map[*Session]struct{}{}
 	}
-	c.holders[s.heldID()][s] = struct{}{}
+	c.holders[s.clientID][s] = struct{}{}
 	return nil
 }
 
 func (c *clients) letGo(s *Session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if delete(c.holders[s.heldID()], s); len(c.holders[s.heldID()]) == 0 {
-		delete(c.holders, s.heldID())
+	if delete(c.holders[s.clientID], s); len(c.holders[s.clientID]) == 0 {
+		delete(c.holders, s.clientID)
 	}
 }
 

@@ -69,7 +69,7 @@ type Session struct {
 type Client struct {
 	// Identity is nil for the gateway's own work, which has every right and leaves JMSXUserID as it is.
 	Identity *Identity
-	// ID scopes subscription names, and may be empty. Of one user's sessions, one at a time holds it.
+	// ID scopes subscription names, and may be empty. One session at a time holds it.
 	ID string
 	// SharesID lets other sessions that share it have the same ID.
 	SharesID bool

@@ -51,7 +51,7 @@ func TestAnotherUsersSubscriptionIsOutOfReach(t *testing.T) {
 			expectDenial(t, client.try(c.command, "", c.headers...))
 		}
 	}
-	_, session, err := s.dialAMQP("amqp", squatter)
+	conn, session, err := s.dialAMQP("amqp", squatter)
 	must(t, err)
 	_, err = session.NewReceiver(patiently(t), "/topic/a", &amqp.ReceiverOptions{Name: "hers", SourceDurability: amqp.DurabilityUnsettledState})
 	expectDenial(t, err)
@@ -59,9 +59,12 @@ func TestAnotherUsersSubscriptionIsOutOfReach(t *testing.T) {
 		expectDenial(t, s.api("http", bob).Do(patiently(t), route, api.Query{Subscription: "hers", ClientID: "app"}))
 	}
 
-	// Bob still holds the client id, and that does not keep Alice out.
+	must(t, conn.Close())
 	s.connect(withID(as("alice"), "app")).subscribe("/topic/a", durable...).expect("kept")
 	s.connect(as("root")).subscribe("/topic/a", shared...).expect("kept")
+	if _, err := s.dialSTOMP("stomp", squatter); err == nil {
+		t.Error("two users hold one client id")
+	}
 }
 
 func TestASubscriptionFromBeforeThereWereUsersGoesToItsNextConsumer(t *testing.T) {
