@@ -11,7 +11,7 @@ const (
 	// doubtAfter is how long a backend may not answer before a member asks whether it has been deposed.
 	// The backend cannot tell it so, and the others would go on taking it for the owner.
 	doubtAfter = 2 * time.Second
-	// After an outage of so long, a member gives the others recoveryTime to get their claims back.
+	// Leases end with an outage. After one of so long, a member gives the others recoveryTime to get theirs back.
 	outageAfter  = 4 * time.Second
 	recoveryTime = 4 * time.Second
 )
@@ -35,7 +35,7 @@ func (f *fleet) keepProbing(on *backend) {
 		if on.askedAt.CompareAndSwap(0, nowMillis()); on.probe(f.running) != nil {
 			continue
 		}
-		if on.silence() > outageAfter {
+		if on.traits.Leasing && on.silence() > outageAfter {
 			on.recoveredAt.Store(nowMillis())
 		}
 		if on.askedAt.Store(0); on.cutOff.Swap(false) {
