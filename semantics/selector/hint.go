@@ -30,17 +30,17 @@ func (e explainer) arithmeticHint(term *node) string {
 
 // typeHint finds a value that the term cannot use, whatever it holds.
 func (e explainer) typeHint(term *node) string {
-	switch {
-	case term.op == opIsNull || term.op == opLiteral:
-	case term.op == opField:
+	switch term.op {
+	case opIsNull, opLiteral:
+	case opField:
 		if term.test(e.message) == isUnknown {
 			return e.mismatch(term, "a name that stands alone must be a boolean")
 		}
-	case term.op == opIn || term.op == opLike:
+	case opIn, opLike:
 		if term.test(e.message) == isUnknown {
 			return e.mismatch(term.operands[0], "IN and LIKE need a string")
 		}
-	case term.op == opEqual || term.op == opNotEqual:
+	case opEqual, opNotEqual:
 		return e.unlikeHint(term.operands[0], term.operands[1])
 	default:
 		for _, n := range term.operands {
