@@ -52,8 +52,8 @@ func (e exporter) writeAll(pattern semantics.Destination) error {
 		}
 	}
 	queues, err := e.queues(pattern)
-	if err == nil && len(queues) == 0 && e.done == 0 && pattern.Kind == semantics.Queue && !pattern.IsPattern() {
-		err = noDestination(pattern)
+	if err == nil && len(queues)+len(subscriptions) == 0 && e.done == 0 && pattern.Name != "" && !pattern.IsPattern() {
+		err = refusal(http.StatusNotFound, "%s names no queue, and has no durable subscription or delayed message", pattern)
 	}
 	for i := 0; i < len(queues) && err == nil; i++ {
 		if err = e.lines.Encode(api.Record{Queue: queues[i].Destination.String()}); err == nil {

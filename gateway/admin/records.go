@@ -39,6 +39,19 @@ func withoutBOM(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+// longLines is bufio.ScanLines, but for searching all of a line again after each read.
+func longLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
 // exportReader checks the frame of an export. Several may follow each other.
 type exportReader struct {
 	begun, ended bool
@@ -49,6 +62,7 @@ type exportReader struct {
 func readExport(body io.Reader, maxLine int, take func(r *api.Record, line int) error) error {
 	lines := bufio.NewScanner(withoutBOM(body))
 	lines.Buffer(nil, maxLine)
+	lines.Split(longLines())
 	var reader exportReader
 	number := 1
 	for ; lines.Scan(); number++ {

@@ -84,6 +84,15 @@ func TestRestoreTakesTheFormsThatPeopleSave(t *testing.T) {
 	o.ExpectQueue("/queue/a", "é", "é", "é", "é", "é")
 }
 
+func TestALargeBodyComesBackWhole(t *testing.T) {
+	from, to := onEmbedded(t, ""), onEmbedded(t, "")
+	body := api.Text(strings.Repeat("\xff\x00\n", 1<<20))
+	from.send("/queue/a", api.Message{Body: body}, api.Message{Body: api.Text("next")})
+	_, err := to.restore(from.export("/queue/a"), api.Query{})
+	check(t, err)
+	expect(t, slices.Equal(to.bodies(api.Browse, api.Query{Destination: "/queue/a"}), []string{string(body), "next"}), true)
+}
+
 func TestRestoreNamesTheLineOfAFault(t *testing.T) {
 	o := onEmbedded(t, "")
 	for _, c := range []struct{ export, words string }{

@@ -61,13 +61,13 @@ func expect(t testing.TB, got, want any) {
 	}
 }
 
-func expectRefusal(t testing.TB, err error, status int, words string) *api.Error {
+func expectRefusal(t testing.TB, err error, status int, words string) api.Error {
 	t.Helper()
 	refusal, ok := errors.AsType[*api.Error](err)
 	if !ok || refusal.Status != status || !strings.Contains(refusal.Message, words) {
 		t.Fatalf("got %#v, want status %d with %q", err, status, words)
 	}
-	return refusal
+	return *refusal
 }
 
 // eventually is for views, which follow the messages at a short distance.

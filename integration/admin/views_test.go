@@ -96,7 +96,7 @@ func TestEveryRouteIsServed(t *testing.T) {
 			t.Errorf("%s: %s %s", route.Pattern(), response.Status, text)
 		}
 	}
-	for path, words := range map[string]string{"/api/destinatons": `\"/api/destinations\"?`, "/api/purge": "takes POST", "/api/openapi.json": `"openapi":"3.1.0"`, "/": "<html"} {
+	for path, words := range map[string]string{"/api/destinationz": `did you mean \"/api/destination`, "/api/purge": "takes POST", "/api/openapi.json": `"openapi":"3.1.0"`, "/": "<html"} {
 		if _, text := o.request("GET", path, ""); !strings.Contains(text, words) {
 			t.Errorf("%s: %.300s, want %s", path, text, words)
 		}

@@ -40,7 +40,7 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	var encoded encodedText
 	switch {
 	case string(data) == "null":
-	case json.Unmarshal(data, &plain) == nil:
+	case bytes.HasPrefix(data, []byte(`"`)) && json.Unmarshal(data, &plain) == nil:
 		*t = Text(plain)
 	case json.Unmarshal(data, &encoded) == nil && encoded.Base64 != nil:
 		*t = encoded.Base64

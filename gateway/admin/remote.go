@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -22,16 +21,6 @@ const (
 	// takeoverWait is how long a request waits for an owner that is being replaced.
 	takeoverWait, takeoverPause = 15 * time.Second, 250 * time.Millisecond
 )
-
-// Fleet leads to the other gateways. Each serves ForMembers there.
-type Fleet interface {
-	Self() string
-	// Known lists the other members, and InReach those of them that answer.
-	Known() []string
-	InReach() []string
-	// RoundTripper takes a member as the host of a URL.
-	http.RoundTripper
-}
 
 // procedure is something that one gateway does for another, or for itself. The one that
 // has the user's request checks the rights. Its answers must suit encoding/gob.
@@ -179,42 +168,4 @@ func (s *Server) ForMembers() http.Handler {
 		p.mount(s, mux)
 	}
 	return s.untilShutdown(mux)
-}
-
-// self is empty without a fleet.
-func (s *Server) self() string {
-	if s.Fleet == nil {
-		return ""
-	}
-	return s.Fleet.Self()
-}
-
-// inReach warns of the members that it leaves out.
-func (c *call) inReach() (members []string) {
-	for _, m := range c.members()[1:] {
-		if m.Reachable {
-			members = append(members, m.Name)
-		} else {
-			c.warn(fmt.Sprintf("the gateway at %s is out of reach", m.Name))
-		}
-	}
-	return members
-}
-
-// members begins with this gateway.
-func (s *Server) members() []api.Member {
-	members := []api.Member{{Name: s.self(), Self: true, Reachable: true}}
-	if s.Fleet != nil {
-		inReach := s.Fleet.InReach()
-		for _, name := range s.Fleet.Known() {
-			members = append(members, api.Member{Name: name, Reachable: slices.Contains(inReach, name)})
-		}
-	}
-	return members
-}
-
-func (c *call) warn(text string) {
-	if !slices.Contains(c.warnings, text) {
-		c.warnings = append(c.warnings, text)
-	}
 }
