@@ -1,5 +1,27 @@
 package semantics
 
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// searchWait bounds the search for one proxy's messages. A backend may take a moment to
+	// get them back from the last owner, and one that is gone would have the whole store read.
+	searchWait = 3 * time.Second
+	// maxIndexed bounds the messages that a tenure remembers for other proxies' searches.
+	maxIndexed = 200_000
+)
+
+// heldIndex has the first messages of a store by identity, so that many proxies read them once.
+type heldIndex struct {
+	mu      sync.Mutex
+	next    Position
+	entries map[string]Entry
+}
+
 // adopt finds in the store the messages that the guest's proxy holds, and makes them the guest's
 // deliveries under their old tags. Those whose acknowledgement may have been lost are dropped if they come.
 func (g *guest) adopt(a *Attachment) error {
@@ -10,48 +32,94 @@ func (g *guest) adopt(a *Attachment) error {
 			return err
 		}
 	}
-	found, err := q.takeHeld(c, a.Held)
+	found, err := q.tenure.index.find(q.source, a.Held)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for i, e := range found {
-		if e != nil {
-			e.attempts.Deliveries = a.Held[i].Count - 1
-			c.stage(e, a.Held[i].Tag)
+	if err = cmp.Or(err, q.ended); err != nil {
+		return err
+	}
+	for _, h := range a.Held {
+		if e := q.takeHeld(c, found[string(h.Identity)]); e != nil {
+			e.attempts.Deliveries = h.Count - 1
+			c.stage(e, h.Tag)
+		} else {
+			g.missing = append(g.missing, h.Tag)
 		}
 	}
 	g.passed, c.staged = c.staged, nil
-	return err
+	slices.SortStableFunc(q.exclusives, func(a, b *Consumer) int { return cmp.Compare(a.since, b.since) })
+	q.electExclusive()
+	return nil
 }
 
-// takeHeld returns an entry for each holding that the store still has.
-func (q *queue) takeHeld(c *Consumer, held []Holding) ([]*entry, error) {
-	found, wanted := make([]*entry, len(held)), map[string][]int{}
-	for i, h := range held {
-		wanted[string(h.Identity)] = append(wanted[string(h.Identity)], i)
+// takeHeld returns nil if the message was not found, or another has it.
+func (q *queue) takeHeld(c *Consumer, stored Entry) *entry {
+	if stored.Message == nil {
+		return nil
 	}
-	for page := (Page{More: true}); page.More && len(wanted) > 0; {
-		var err error
-		if page, err = q.source.Read(page.Next, pageBytes); err != nil {
-			return found, err
+	e := q.entries.get(stored.Position)
+	if e == nil {
+		e = q.admit(&stored, false)
+	} else if e.state >= taken {
+		return nil
+	}
+	if e.message.grouped() && e.state == ready {
+		q.groupAllows(c, e)
+	}
+	q.take(e)
+	return e
+}
+
+func (x *heldIndex) find(source Source, held []Holding) (found map[string]Entry, err error) {
+	deadline, wanted := time.Now().Add(searchWait), map[string]bool{}
+	for _, h := range held {
+		wanted[string(h.Identity)] = true
+	}
+	found = map[string]Entry{}
+	for from := x.take(wanted, found); len(wanted) > 0 && time.Now().Before(deadline); from = max(from, x.take(wanted, found)) {
+		page, err := source.Read(from, pageBytes)
+		if err != nil {
+			return nil, err
 		}
-		q.mu.Lock()
-		for i := 0; i < len(page.Entries) && q.ended == nil; i++ {
-			stored := &page.Entries[i]
-			id := string(stored.Message.identity())
-			places := wanted[id]
-			if len(places) == 0 || q.entries.get(stored.Position) != nil {
-				continue
-			}
-			e := q.admit(stored, !page.Detached)
-			if e.message.grouped() {
-				q.groupAllows(c, e)
-			}
-			q.take(e)
-			if found[places[0]], wanted[id] = e, places[1:]; len(places) == 1 {
-				delete(wanted, id)
-			}
+		x.add(from, page, wanted, found)
+		if from = page.Next; !page.More && len(wanted) > 0 {
+			time.Sleep(ownerPause / 2)
 		}
-		q.mu.Unlock()
 	}
 	return found, nil
+}
+
+// take moves what the index has from wanted to found, and returns where the index ends.
+func (x *heldIndex) take(wanted map[string]bool, found map[string]Entry) Position {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for id := range wanted {
+		if e, ok := x.entries[id]; ok {
+			found[id] = e
+			delete(wanted, id)
+		}
+	}
+	return x.next
+}
+
+// add takes a page that was read at from.
+func (x *heldIndex) add(from Position, page Page, wanted map[string]bool, found map[string]Entry) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	indexing := from <= x.next && len(x.entries) < maxIndexed
+	if indexing {
+		x.next = max(x.next, page.Next)
+	}
+	for _, e := range page.Entries {
+		id := string(e.Message.identity())
+		if _, known := x.entries[id]; !wanted[id] && (known || !indexing) {
+			continue
+		}
+		if e.Message = e.Message.withoutBody(); wanted[id] {
+			found[id] = e
+			delete(wanted, id)
+		} else {
+			x.entries[id] = e
+		}
+	}
 }

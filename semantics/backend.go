@@ -174,6 +174,8 @@ type Page struct {
 	// More is false when there is nothing more now. The Watcher then hears of the
 	// next message. A page may be empty and still have More.
 	More bool
+	// Partial says that More is false only because some of the store is out of reach.
+	Partial bool
 	// Detached says that each message has memory of its own, so keeping one needs no copy.
 	Detached bool
 }
@@ -212,6 +214,9 @@ type Batch struct {
 	// otherwise empty. Without it, they become durable soon after. Once such a batch
 	// is done, Read also shows what became of the Acks of an earlier unknown outcome.
 	SyncAcks bool
+	// Fenced has an atomic batch refused, and not tried again, if the backend deposes this
+	// gateway first. Others may by then have acted on its absence.
+	Fenced bool
 }
 
 // Send appends a copy of a whole message to each of some stores. A message that

@@ -229,7 +229,5 @@ func (b *Broker) Close() {
 		closing.Go(func() { sub.stop(ErrShutdown) })
 	}
 	closing.Wait()
-	if b.fleet != nil {
-		b.fleet.hosting.close()
-	}
+	b.fleet.dismissGuests()
 }

@@ -169,6 +169,9 @@ func (s *storedQueue) reloadDoomed() error {
 }
 
 func (b *Broker) loadDoomed(on *backend) error {
+	if b.fleet != nil {
+		return nil // each claim reads its own
+	}
 	records, err := readDoomed(on, doomedPrefix)
 	if err != nil {
 		return err

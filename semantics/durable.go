@@ -175,8 +175,7 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 	if sub.key.bound {
 		on = r.broker.backendOf(sub.topic) // which has its record
 	}
-	defer r.broker.fleet.tell(subscriptionChanged{on.name, sub.key.exported()})
-	defer r.broker.fleet.stopPumpsElsewhere(sub.pumps)()
+	defer r.broker.fleet.beginDeleting(sub)()
 	r.forget(sub)
 	err := sub.erase(on)
 	if err != nil {

@@ -25,8 +25,9 @@ type guest struct {
 	session  *Session
 	consumer *Consumer
 	asked    terms
-	// adopted says that it was given what its proxy held.
+	// adopted says that it was given what its proxy held, but for the missing tags.
 	adopted bool
+	missing []uint64
 	// kept has each delivery that is set aside, in a transaction of its own.
 	kept map[uint64]*Transaction
 
@@ -83,6 +84,9 @@ func (g *guest) obey(o Order) {
 	case orderSent:
 		g.sent(o.Tag)
 	case orderConfirm:
+		if c.mode == AutoAck {
+			s.relyOn(c.queue)
+		}
 		s.Confirm(binary.BigEndian.AppendUint64(nil, o.Tag))
 	case orderClose:
 		if !c.closed {
@@ -158,7 +162,11 @@ func (g *guest) pass(stream Stream[Notice, Order], received uint64, stop <-chan 
 	g.mu.Lock()
 	lost := slices.Clone(g.passed[g.passedThrough(received):])
 	g.mu.Unlock()
-	if stream.Send([]Notice{first}) != nil {
+	var opening []Notice
+	for _, tag := range g.missing {
+		opening = append(opening, Notice{Kind: noticeMissing, Tag: tag})
+	}
+	if stream.Send(append(opening, first)) != nil {
 		return
 	}
 	for notices := appendNotices(nil, lost); ; notices = emptied(notices) {

@@ -86,13 +86,18 @@ func (g *guest) admit(a *Attachment) error {
 	}
 	s := b.newSession(Client{ID: a.ClientID, Identity: a.Identity, Interrupt: g.failed.send})
 	c := s.newConsumer(spec)
-	s.origin, c.ownIDs = a.Origin, a.OwnIDs
-	if spec.From.Kind == Queue {
+	s.origin, c.ownIDs, c.since = a.Origin, a.OwnIDs, a.Since
+	switch {
+	case spec.From.Kind == Queue:
 		err = b.attachHere(c, spec.From, wanted, spec.Browse)
-	} else {
-		err = b.subscriptions.joinHere(c, spec, wanted)
+	case a.Closed:
+		err = b.subscriptions.attachClosed(c, spec)
+	default:
+		err = b.subscriptions.joinHere(c, spec, wanted, a.Tenure != "")
 	}
-	if err != nil {
+	if errors.Is(err, ErrUnavailable) {
+		return errorOf(errMoved, "%s", err.Error())
+	} else if err != nil {
 		return err
 	}
 	s.consumers[c.serial] = c
@@ -195,6 +200,19 @@ func (gs *guests) awaitDeserted(store Destination) {
 			return
 		}
 	}
+}
+
+// dismissGuests follows the closing of the queues, which ends all guests but those whose consumer had closed.
+func (f *fleet) dismissGuests() {
+	if f == nil {
+		return
+	}
+	f.guests.mu.Lock()
+	for _, g := range f.guests.byProxy {
+		g.visit.Close()
+	}
+	f.guests.mu.Unlock()
+	f.hosting.close()
 }
 
 func isClosed(c <-chan struct{}) bool {

@@ -81,6 +81,12 @@ func (g grantIDs) answer(_ context.Context, f *fleet) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer func() {
+		// It may have been lost before there was a grant to settle.
+		if g.Member != f.Self() && !slices.Contains(f.InReach(), g.Member) {
+			f.settleGrantsOf(g.Member)
+		}
+	}()
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	// A claimant asks for no id that it has on its way, so its own grant is one whose answer it missed.

@@ -117,7 +117,8 @@ func (f *fleet) prefersSelf(key string) bool {
 type stepDown struct{ Key string }
 
 func (s stepDown) answer(ctx context.Context, f *fleet) (any, error) {
-	for _, own := range f.stakes.withdraw(func(own *stake) bool { return own.key == s.Key }, errSteppedDown) {
+	if own := f.stakes.claimOn(s.Key); own != nil {
+		own.giveUp(errSteppedDown)
 		select {
 		case <-own.vacant:
 		case <-ctx.Done():

@@ -27,9 +27,11 @@ const (
 // The kinds of Notice.
 const (
 	noticeDelivery uint8 = iota
-	// noticeAttached is the first. Tag tells the guest from the proxy's earlier ones, Text names the
+	// noticeAttached opens a stream. Tag tells the guest from the proxy's earlier ones, Text names the
 	// tenure, and Count is 1 if the guest was given what the proxy holds.
 	noticeAttached
+	// noticeMissing comes before it, for each Tag that the guest could not be given.
+	noticeMissing
 	noticeExhausted
 	noticeConfirmed
 	noticeClosed
@@ -46,6 +48,9 @@ type Attachment struct {
 	Identity       *Identity
 	ClientID       string
 	Origin, OwnIDs []byte
+	Since          int64
+	// Closed says that the consumer has closed, and has only outcomes left to give.
+	Closed bool
 
 	// Tenure is that of the proxy's last owner, and Received the last tag that it had from it.
 	Tenure   string

@@ -138,7 +138,7 @@ func (p *plan) apply() error {
 
 func (p *plan) soleBatch() *Batch {
 	batch := &p.parts[0].batch
-	batch.Atomic = p.atomic
+	batch.Atomic, batch.Fenced = p.atomic, p.parts[0].promises > 0
 	return batch
 }
 

@@ -57,7 +57,7 @@ func newProxy(f *fleet, c *Consumer, spec ConsumerSpec, store *target) *proxy {
 		spec.Mode = IndividualAck
 	}
 	p := &proxy{Consumer: c, fleet: f, store: store, wake: newSignal(), limit: c.granted}
-	p.request = Attachment{Proxy: randomName(), Spec: spec, Identity: s.identity, ClientID: s.clientID, Origin: s.origin, OwnIDs: c.ownIDs}
+	p.request = Attachment{Proxy: randomName(), Spec: spec, Identity: s.identity, ClientID: s.clientID, Origin: s.origin, OwnIDs: c.ownIDs, Since: c.since}
 	p.changed.L = &p.mu
 	return p
 }
@@ -79,7 +79,7 @@ func (p *proxy) reattach() (stream Stream[Order, Notice], err error) {
 	f := p.fleet
 	err = f.untilOwned(func() error {
 		p.mu.Lock()
-		member, done := p.heir, p.isDone()
+		member, done := p.heir, p.isSettled()
 		p.heir = ""
 		p.mu.Unlock()
 		if done {
@@ -111,12 +111,16 @@ func (p *proxy) attachAt(member string) (Stream[Order, Notice], error) {
 	p.mu.Lock()
 	p.stream, p.owner = stream, member
 	p.mu.Unlock()
-	if over, err := p.listen(stream); over {
-		stream.Close()
+	for attached := false; !attached; {
+		over, err := p.listen(stream)
 		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.attached = false
-		return nil, err
+		p.attached = p.attached && !over
+		attached = p.attached
+		p.mu.Unlock()
+		if over {
+			stream.Close()
+			return nil, err
+		}
 	}
 	return stream, nil
 }
@@ -126,7 +130,7 @@ func (p *proxy) attachment() *Attachment {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	a := p.request
-	a.Tenure, a.Received = p.tenure, p.received
+	a.Tenure, a.Received, a.Closed, p.missing = p.tenure, p.received, p.closed, map[uint64]bool{}
 	for _, d := range p.held.list {
 		if d.entry != nil && !d.entry.message.hasAmbiguousID() {
 			a.Held = append(a.Held, Holding{d.tag, d.count, d.entry.message.identity()})
@@ -143,7 +147,7 @@ func (p *proxy) attachment() *Attachment {
 // meet takes an owner's first notice, and tells it again all that it may not have heard.
 func (p *proxy) meet(n *Notice) {
 	if n.Tag != p.guest {
-		p.lapse(func(e *entry) bool { return n.Count == 0 || e.message.hasAmbiguousID() })
+		p.lapse(func(e *entry) bool { return n.Count == 0 || e.message.hasAmbiguousID() || p.missing[ownersTag(e)] })
 	}
 	p.attached, p.guest, p.tenure, p.leaving = true, n.Tag, n.Text, false
 	// A round that was under way gets a new number, so that its late answer is not taken for the next one's.

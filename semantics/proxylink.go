@@ -18,6 +18,7 @@ type proxyLink struct {
 	tenure      string
 	guest       uint64
 	guestClosed bool
+	missing     map[uint64]bool
 	// heir is the member to ask next, if one has said that it is the owner now.
 	heir   string
 	orders []Order
@@ -91,6 +92,8 @@ func (p *proxy) listen(stream Stream[Order, Notice]) (over bool, err error) {
 			p.arrive(n, &entries[i])
 		case noticeAttached:
 			p.meet(n)
+		case noticeMissing:
+			p.missing[n.Tag] = true
 		case noticeExhausted:
 			p.exhausted(n.Tag)
 		case noticeConfirmed:
@@ -138,7 +141,7 @@ func (p *proxy) takeOrders(batch []Order, gathered bool) []Order {
 	}
 	batch, p.orders = append(batch, p.orders...), p.orders[:0]
 	switch {
-	case p.isDone():
+	case p.released && p.isSettled():
 		p.leaving, batch = true, append(batch, Order{Verb: orderLeave})
 	case !p.asking && (p.wanted > p.round || len(p.unconfirmed) > 0 && (gathered || p.released)):
 		p.round, p.asked, p.asking = p.round+1, p.forgotten+len(p.unconfirmed), true
@@ -147,8 +150,8 @@ func (p *proxy) takeOrders(batch []Order, gathered bool) []Order {
 	return batch
 }
 
-// isDone reports whether the proxy has nothing that an owner needs to hear.
-func (p *proxy) isDone() bool { return p.released && p.ahead.count == 0 && len(p.unconfirmed) == 0 }
+// isSettled reports whether the consumer has closed, and left nothing that an owner needs to hear.
+func (p *proxy) isSettled() bool { return p.closed && p.ahead.count == 0 && len(p.unconfirmed) == 0 }
 
 func (p *proxy) confirm(round uint64) {
 	if round == p.round && p.asking {
@@ -183,7 +186,7 @@ func (p *proxy) awaitOwner(answers []heldAnswer) error {
 	for !p.attached && !p.ended {
 		p.changed.Wait()
 	}
-	if p.spoiled == nil && slices.ContainsFunc(answers, func(a heldAnswer) bool { return a.delivery.entry.state == gone }) {
+	if p.spoiled == nil && (p.ended || slices.ContainsFunc(answers, func(a heldAnswer) bool { return a.delivery.entry.state == gone })) {
 		return p.errLapsed()
 	}
 	return p.spoiled
@@ -200,7 +203,7 @@ func (p *proxy) end(cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.changed.Broadcast()
-	if p.ended = true; cause == nil || errors.Is(cause, errMoved) && p.isDone() {
+	if p.ended = true; cause == nil || errors.Is(cause, errMoved) && p.isSettled() {
 		return
 	}
 	if p.spoiled = cause; !p.closed {

@@ -51,7 +51,9 @@ func (f *fleet) watchReach(on *backend) {
 			cause := errorOf(ErrUnavailable, "this gateway is cut off from backend %s, which others reach", on.name)
 			f.broker.log.Error("leaving queues and jobs to the rest of the fleet", "cause", cause)
 			on.cutOff.Store(true)
-			f.stakes.withdraw(func(s *stake) bool { return s.backend == on }, cause)
+			for _, own := range f.stakes.claimsAt(on) {
+				own.giveUp(cause)
+			}
 			f.tell(vacated{})
 		}
 	}
@@ -60,7 +62,7 @@ func (f *fleet) watchReach(on *backend) {
 // isDeposed has another member try one of this gateway's claims. A backend ends all of them or none.
 func (f *fleet) isDeposed(on *backend) bool {
 	question := canClaim{Backend: on.name}
-	for _, own := range f.stakes.claims(func(s *stake) bool { return s.backend == on }) {
+	for _, own := range f.stakes.claimsAt(on) {
 		// A private store has no native consumers to disturb.
 		if question.Store.Kind != Private {
 			question.Store = own.name

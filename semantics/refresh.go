@@ -40,13 +40,18 @@ func (c subscriptionChanged) answer(_ context.Context, f *fleet) (any, error) {
 // In a fleet, one that is not in use here may also have been deleted or replaced.
 func (r *subscriptions) discover(key subscriptionKey, on *backend) error {
 	old, inFleet := r.named[key], r.broker.fleet != nil
-	if !on.traits.Shared || !key.durable && !inFleet || old != nil && (!inFleet || old.consumers > 0 || old.declared || key.bound) {
+	if !on.traits.Shared || !key.durable && !inFleet || old != nil && (!inFleet || old.consumers > 0 || old.declared || key.bound || old.stored == nil) {
 		return nil
 	}
 	return r.refresh(key, on)
 }
 
 func (r *subscriptions) refresh(key subscriptionKey, on *backend) error {
+	loading, err := r.broker.fleet.beginLoading(key)
+	defer loading.release()
+	if err != nil {
+		return err
+	}
 	records, err := readSubscriptions(on, key.storeName().Name)
 	if err != nil {
 		return err
@@ -70,11 +75,14 @@ func (r *subscriptions) refreshAll(on *backend) error {
 		differing[key] = differing[key] || sub.home == on && records[key] == nil
 	}
 	for key, differs := range differing {
-		if differs && err == nil {
-			err = r.refresh(key, on)
+		if !differs {
+			continue
+		}
+		if err := r.refresh(key, on); err != nil && !isMoved(err) {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // conform makes this gateway's copy of a subscription what its record, which may be nil, says.
@@ -126,19 +134,49 @@ func (d deleteSubscription) answer(_ context.Context, f *fleet) (any, error) {
 	return true, f.broker.subscriptions.delete(f.broker.accessFor(d.Who), d.Name.key())
 }
 
-// stopPumpsElsewhere keeps the other members off a subscription's feeds until resume is called.
-func (f *fleet) stopPumpsElsewhere(pumps []*pump) (resume func()) {
-	var held []*stake
-	if f != nil {
-		for _, p := range pumps {
-			stake := f.stakes.add(p.feed.target, standingOpening)
-			held = append(held, stake)
-			askEach[bool](f.running, f, f.InReach(), stepDown{stake.key})
-		}
+// Opening a subscription makes its stores, so no member may do that while another deletes them.
+// Each says what it is about before it asks, and so at least one of two sees the other.
+func (f *fleet) intend(verb string, key subscriptionKey) *stake {
+	return f.stakes.add(f.intention(verb, key), standingOpening)
+}
+
+func (f *fleet) isIntended(verb string, key subscriptionKey) bool {
+	member, _ := f.ownerOf(stakeKey(f.intention(verb, key)))
+	return member != ""
+}
+
+func (f *fleet) intention(verb string, key subscriptionKey) *target {
+	return &target{backend: f.roll(), name: Destination{Private, verb + " " + key.label()}}
+}
+
+func (f *fleet) beginLoading(key subscriptionKey) (*stake, error) {
+	if f == nil {
+		return nil, nil
+	}
+	loading := f.intend("load", key)
+	if f.isIntended("delete", key) {
+		return loading, errorOf(errMoved, "another gateway is deleting subscription %q", key.name)
+	}
+	return loading, nil
+}
+
+// beginDeleting keeps the other members off a subscription's stores until end is called, which tells them.
+func (f *fleet) beginDeleting(sub *subscription) (end func()) {
+	if f == nil {
+		return func() {}
+	}
+	held := []*stake{f.intend("delete", sub.key)}
+	for f.isIntended("load", sub.key) && pause(f.broker.stop, ownerPause/10) {
+	}
+	for _, p := range sub.pumps {
+		feed := f.stakes.add(p.feed.target, standingOpening)
+		held = append(held, feed)
+		askEach[bool](f.running, f, f.InReach(), stepDown{feed.key})
 	}
 	return func() {
 		for _, stake := range held {
 			stake.release()
 		}
+		f.tell(subscriptionChanged{sub.home.name, sub.key.exported()})
 	}
 }

@@ -20,9 +20,9 @@ var errSubscriptionEnded = errorOf(ErrNotFound, "the subscription has ended")
 // join attaches a consumer to the subscription that spec describes, which it creates if need be.
 func (r *subscriptions) join(c *Consumer, spec ConsumerSpec, wanted *filter) error {
 	if !spec.Durable && !spec.Shared || c.temporary != nil {
-		return r.joinHere(c, spec, wanted)
+		return r.joinHere(c, spec, wanted, false)
 	}
-	return r.broker.attachAnywhere(c, spec, r.storeFor(c, spec), func() error { return r.joinHere(c, spec, wanted) })
+	return r.broker.attachAnywhere(c, spec, r.storeFor(c, spec), func() error { return r.joinHere(c, spec, wanted, false) })
 }
 
 func (r *subscriptions) storeFor(c *Consumer, spec ConsumerSpec) *target {
@@ -30,7 +30,8 @@ func (r *subscriptions) storeFor(c *Consumer, spec ConsumerSpec) *target {
 	return &target{backend: r.broker.backendOf(widened(spec.From)), name: key.storeName()}
 }
 
-func (r *subscriptions) joinHere(c *Consumer, spec ConsumerSpec, wanted *filter) error {
+// joinHere makes and replaces nothing for a consumer that is returning from another owner.
+func (r *subscriptions) joinHere(c *Consumer, spec ConsumerSpec, wanted *filter, returning bool) error {
 	asked := &subscription{filter: wanted, shared: spec.Shared, tree: &r.broker.topics, owner: c.session.Identity().User}
 	asked.setPattern(spec.From)
 	if spec.NoLocal {
@@ -72,18 +73,35 @@ func (r *subscriptions) joinHere(c *Consumer, spec ConsumerSpec, wanted *filter)
 			f.guests.awaitDeserted(store.name)
 		}
 	}
-	return r.joinNamed(c, asked)
+	sub, err := r.enter(c.session.access(), asked, returning)
+	// The claim may take a while, and the count of consumers keeps the subscription meanwhile.
+	if err == nil {
+		if err = sub.attach(c); err != nil {
+			r.leave(sub, parting{})
+		}
+	}
+	return err
 }
 
-func (r *subscriptions) joinNamed(c *Consumer, asked *subscription) error {
+// enter counts one more consumer of a named subscription.
+func (r *subscriptions) enter(a Access, asked *subscription, returning bool) (*subscription, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.discover(asked.key, r.broker.backendOf(asked.topic)); err != nil {
-		return err
+		return nil, err
 	}
-	if old := r.named[asked.key]; old != nil {
-		if err := c.session.access().checkUse(old); err != nil {
-			return err
+	old := r.named[asked.key]
+	if returning && (old == nil || !old.isAsked(asked)) {
+		return nil, errSubscriptionEnded
+	}
+	if old != nil {
+		if err := a.checkUse(old); err != nil {
+			return nil, err
+		}
+		if !returning && r.hasOutlivedFleet(old) {
+			if err := r.deleteDurable(old); err != nil {
+				return nil, err
+			}
 		}
 	}
 	sub, err := r.resolve(asked)
@@ -91,13 +109,33 @@ func (r *subscriptions) joinNamed(c *Consumer, asked *subscription) error {
 		err = cmp.Or(r.noteUsed(sub), sub.adopt(asked.owner))
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sub.consumers++
-	if err = sub.attach(c); err != nil {
-		r.leaveNamed(sub, parting{})
+	return sub, nil
+}
+
+// hasOutlivedFleet is true of a non-durable subscription from before all members were down.
+func (r *subscriptions) hasOutlivedFleet(sub *subscription) bool {
+	return sub.stored != nil && !sub.key.durable && sub.consumers == 0 && r.broker.fleet != nil && sub.since < r.broker.fleet.founded.Load()
+}
+
+// attachClosed lets a closed consumer give its last outcomes to a new owner. It counts as no consumer.
+func (r *subscriptions) attachClosed(c *Consumer, spec ConsumerSpec) error {
+	r.mu.Lock()
+	sub, err := r.find(c.session.subscriptionKey(spec.Subscription, spec.Durable, spec.Global))
+	r.mu.Unlock()
+	if err != nil {
+		return err
 	}
-	return err
+	return sub.stored.use(func(q *queue) error { return q.attach(c, nil, nil) })
+}
+
+// isAsked reports whether a request describes the subscription. The config has stated a
+// declared one's selector, so a client need not.
+func (sub *subscription) isAsked(asked *subscription) bool {
+	return sub.pattern() == asked.pattern() && bytes.Equal(sub.skipped, asked.skipped) &&
+		(sub.filter.String() == asked.filter.String() || sub.declared && asked.filter == nil)
 }
 
 // resolve applies §8.3.2 to §8.3.4 to a request for a named subscription.
@@ -106,16 +144,6 @@ func (r *subscriptions) resolve(asked *subscription) (*subscription, error) {
 	if old == nil {
 		return asked, r.create(asked)
 	}
-	if f := r.broker.fleet; f != nil && old.stored != nil && !old.key.durable && old.consumers == 0 && old.since < f.founded.Load() {
-		// It has outlived the whole fleet, which a non-durable subscription must not.
-		if err := r.deleteDurable(old); err != nil {
-			return nil, err
-		}
-		return asked, r.create(asked)
-	}
-	// The config has stated a declared subscription's selector, so a client need not.
-	same := old.pattern() == asked.pattern() && bytes.Equal(old.skipped, asked.skipped) &&
-		(old.filter.String() == asked.filter.String() || old.declared && asked.filter == nil)
 	switch {
 	case old.shared && !asked.shared:
 		return nil, errorOf(ErrInUse, "durable subscription %q exists and is shared; ask for it as shared", name)
@@ -123,7 +151,7 @@ func (r *subscriptions) resolve(asked *subscription) (*subscription, error) {
 		return nil, errorOf(ErrInUse, "durable subscription %q exists and is not shared", name)
 	case !old.shared && old.consumers > 0:
 		return nil, errorOf(ErrInUse, "durable subscription %q is not shared, and already has a consumer", name)
-	case same:
+	case old.isAsked(asked):
 		return old, nil
 	case old.declared:
 		return nil, errorOf(ErrInUse, "subscription %q is declared in the config, on %s with selector %q", name, old.topic, old.filter)
@@ -187,10 +215,7 @@ func (r *subscriptions) leave(sub *subscription, how parting) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.leaveNamed(sub.latest(), how)
-}
-
-func (r *subscriptions) leaveNamed(sub *subscription, how parting) {
+	sub = sub.latest()
 	switch sub.consumers--; {
 	case sub.consumers > 0:
 	case sub.stored == nil:

@@ -22,7 +22,9 @@ func (q *queue) Arrived(fresh []Entry) {
 	if q.ended != nil {
 		return
 	}
-	q.feeder.arrivals++
+	if q.feeder.arrivals++; q.tenure.isGathering() {
+		fresh = nil
+	}
 	var end Position
 	if len(fresh) > 0 {
 		end = fresh[len(fresh)-1].Position + 1
@@ -63,7 +65,7 @@ func (q *queue) absorbPage(reader *lane, from Position, page Page, stale bool, n
 	for _, l := range q.scan.lanes {
 		l.unread = page.More || stale
 		l.behind = page.More || l.behind && stale && l != reader
-		if !page.More {
+		if !page.More && !page.Partial {
 			q.forgetDoomed(l)
 		}
 		if !page.More && q.feeder.reads >= l.endWanted {

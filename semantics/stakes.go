@@ -98,26 +98,29 @@ func (ss *stakes) add(t *target, standing int) *stake {
 	return s
 }
 
-func (ss *stakes) claims(pick func(*stake) bool) (picked []*stake) {
+// claimOn returns nil unless this gateway has the claim.
+func (ss *stakes) claimOn(key string) *stake {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	for _, s := range ss.byKey[key] {
+		if s.standing == standingClaimed {
+			return s
+		}
+	}
+	return nil
+}
+
+func (ss *stakes) claimsAt(on *backend) (claims []*stake) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	for _, own := range ss.byKey {
 		for _, s := range own {
-			if s.standing == standingClaimed && pick(s) {
-				picked = append(picked, s)
+			if s.standing == standingClaimed && s.backend == on {
+				claims = append(claims, s)
 			}
 		}
 	}
-	return picked
-}
-
-// withdraw ends the claims that pick chooses, and returns their stakes.
-func (ss *stakes) withdraw(pick func(*stake) bool, cause error) []*stake {
-	picked := ss.claims(pick)
-	for _, s := range picked {
-		s.giveUp(cause)
-	}
-	return picked
+	return claims
 }
 
 func (s *stake) change(do func()) {
@@ -180,10 +183,10 @@ func (f *fleet) stat(t *target) (Stat, error) {
 type depthOf struct{ Key string }
 
 func (d depthOf) answer(_ context.Context, f *fleet) (any, error) {
-	own := f.stakes.claims(func(own *stake) bool { return own.key == d.Key })
-	if len(own) == 0 {
+	own := f.stakes.claimOn(d.Key)
+	if own == nil {
 		return int64(0), nil
 	}
-	stat, err := own[0].store.Stat()
+	stat, err := own.store.Stat()
 	return stat.Depth, err
 }

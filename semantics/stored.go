@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -88,7 +89,7 @@ func (s *storedQueue) claim() (*queue, error) {
 	}
 	q.locked(func() { q.source = source })
 	if s.backend.traits.Shared {
-		if err := s.loadPaused(); err != nil {
+		if err := cmp.Or(s.loadPaused(), q.lost()); err != nil {
 			q.close(err)
 			return nil, err
 		}

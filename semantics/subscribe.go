@@ -96,6 +96,9 @@ func (s *Session) termsOf(spec ConsumerSpec) terms {
 	if spec.Browse {
 		t.mode, t.exclusive = AutoAck, false
 	}
+	if t.exclusive {
+		t.since = s.broker.stamps.next()
+	}
 	if spec.NoLocal {
 		t.ownIDs = s.ids.prefix()
 	}

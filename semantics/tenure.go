@@ -28,6 +28,7 @@ type tenure struct {
 	id, previous string
 	// gathering counts, under the queue's lock, the reasons to read nothing yet.
 	gathering int
+	index     *heldIndex
 
 	recording sync.Mutex
 	recorded  bool
@@ -48,7 +49,7 @@ func (f *fleet) open(q *queue) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tenure{fleet: f, queue: q, stake: stake, id: randomName(), gathering: 1}
+	t := &tenure{fleet: f, queue: q, stake: stake, id: randomName(), gathering: 1, index: &heldIndex{entries: map[string]Entry{}}}
 	q.tenure = t
 	source, err := s.store.Open(q)
 	if errors.Is(err, ErrClaimed) {
@@ -90,7 +91,7 @@ func (t *tenure) inherit() error {
 	if t.previous == "" {
 		t.queue.mu.Lock()
 		defer t.queue.mu.Unlock()
-		t.gathering = 0
+		t.gathering, t.index = 0, nil
 	}
 	return err
 }
@@ -118,6 +119,7 @@ func (t *tenure) gathered() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if t.gathering--; t.gathering == 0 {
+		t.index = nil
 		for _, l := range q.lanes {
 			l.doomedGeneration = q.stored.doomed.generation.Load()
 		}
@@ -192,7 +194,9 @@ type rejoin struct {
 }
 
 func (r rejoin) answer(ctx context.Context, f *fleet) (any, error) {
-	f.stakes.withdraw(func(s *stake) bool { return s.tenure == r.Tenure }, errorOf(errMoved, "the gateway at %s has taken it over", r.Heir))
+	if own := f.stakes.claimOn(r.Store.String()); own != nil && own.tenure == r.Tenure {
+		own.giveUp(errorOf(errMoved, "the gateway at %s has taken it over", r.Heir))
+	}
 	var following sync.WaitGroup
 	for _, p := range f.proxies.of(r.Store) {
 		following.Go(func() { p.follow(ctx, r.Tenure, r.Heir) })
