@@ -30,7 +30,7 @@ func (b broker) halfOpen(t *testing.T, scheme string) {
 			first <- [2]net.Conn{near, server}
 		}
 		t.Cleanup(func() { server.Close() })
-		go io.Copy(server, near)
+		go func() { _, _ = io.Copy(server, near) }()
 		_, _ = io.Copy(near, server)
 	})
 	start(g, bridged(strings.Replace(b.end(scheme, far), address, relay, 1), "/queue/out"))
