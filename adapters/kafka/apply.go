@@ -28,7 +28,7 @@ func (b *Backend) Apply(batch *semantics.Batch, done func(error)) {
 func refused(cause error) error { return fmt.Errorf("%w: %w", semantics.ErrRefused, cause) }
 
 func (b *Backend) jobOf(batch *semantics.Batch, done func(error)) (*job, error) {
-	j := &job{done: done, acks: batch.Acks, marks: batch.Marks, syncAcks: batch.SyncAcks}
+	j := &job{done: done, acks: batch.Acks, marks: batch.Marks, syncAcks: batch.SyncAcks, fenced: batch.Fenced}
 	if err := cmp.Or(j.addSends(batch), j.addRecords(batch.Records, b)); err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (b *Backend) jobOf(batch *semantics.Batch, done func(error)) (*job, error) 
 		j.acks, j.marks = slices.Clone(j.acks), slices.Clone(j.marks)
 	}
 	loneSend := len(j.sends) <= 1 && !j.changesProgress()
-	j.transactional = batch.SyncAcks || len(j.rows) > 0 || batch.Atomic && !loneSend
+	j.transactional = batch.SyncAcks || batch.Fenced || len(j.rows) > 0 || batch.Atomic && !loneSend
 	j.unhurried = !batch.Sync && !batch.SyncAcks && len(j.sends) == 0 && !j.changesProgress()
 	return j, nil
 }

@@ -27,7 +27,7 @@ func (c *claim) load(ctx context.Context) error {
 			return err
 		}
 	}
-	rows, err := b.group(ctx, progressRows(s.name))
+	rows, err := b.group(ctx, progressRows(s.name), "")
 	if err != nil {
 		return err
 	}

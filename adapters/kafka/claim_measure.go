@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"strings"
 
 	"jmsgate/adapters/kafka/internal/fetch"
 	"jmsgate/adapters/kafka/internal/progress"
@@ -52,15 +51,13 @@ func (c *claim) measure(ctx context.Context) error {
 func (p *part) rewind(ctx context.Context) error {
 	c, b := p.claim, p.claim.store.backend
 	b.Log.Error("a Kafka partition ends before what was acknowledged in it, and is read again", "topic", p.log.Topic, "partition", p.log.Number)
-	rows, err := b.group(ctx, p.group)
+	rows, err := b.group(ctx, p.group, p.key+" ")
 	if err != nil {
 		return err
 	}
 	stale := table.Changes{}
 	for item := range rows {
-		if strings.HasPrefix(item, p.key+" ") {
-			stale[table.Key{Group: p.group, Item: item}] = nil
-		}
+		stale[table.Key{Group: p.group, Item: item}] = nil
 	}
 	c.save(stale)
 	c.ledger.mu.Lock()

@@ -57,7 +57,7 @@ func (s *store) empty(ctx context.Context, c *claim) (ends map[fetch.Partition]i
 		}
 		changes[entryKey(s.name)] = entry{Topic: s.spec.name, Deleted: true, Bounds: startingAt(ends)}.encode()
 	}
-	rows, err := b.group(ctx, progressRows(s.name))
+	rows, err := b.group(ctx, progressRows(s.name), "")
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,8 @@ type job struct {
 	syncAcks bool
 	// transactional jobs are done by a commit, and others by their sends, or at once.
 	transactional bool
+	// fenced ones are not carried over to the gateway's next identity.
+	fenced bool
 	// unhurried ones, such as the deletion of old duplicate ids, are not worth a transaction to themselves.
 	unhurried bool
 

@@ -54,6 +54,8 @@ func (l *ledger) submit(j *job, timeout time.Duration) bool {
 	err := j.lostClaim(func(c *claim) bool { return c.phase != open })
 	if l.closed {
 		err = errClosed
+	} else if j.fenced && l.gateway == "" {
+		err = errDeposed
 	}
 	if err != nil {
 		l.finish(j, refused(err))
@@ -214,6 +216,12 @@ func (l *ledger) depose() {
 		c.lose(errDeposed)
 		l.end(c)
 	}
+	l.queue = slices.DeleteFunc(l.queue, func(j *job) bool {
+		if j.fenced {
+			l.finish(j, refused(errDeposed))
+		}
+		return j.fenced
+	})
 	l.gateway, l.unsaved, l.spent = "", table.Changes{}, nil
 	clear(l.floors)
 }

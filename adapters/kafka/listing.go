@@ -43,7 +43,7 @@ func Inspect(o Options, look func(*Backend) error) error {
 func (b *Backend) NativeNames() (map[semantics.Destination]string, error) {
 	ctx, cancel := b.call()
 	defer cancel()
-	rows, err := b.group(ctx, storeRows)
+	rows, err := b.group(ctx, storeRows, "")
 	names := map[semantics.Destination]string{}
 	for text, value := range rows {
 		e, err := parseEntry(value)

@@ -2,8 +2,10 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"jmsgate/adapters/kafka/internal/fetch"
 	"jmsgate/adapters/kafka/internal/table"
 	"jmsgate/semantics"
 )
@@ -27,28 +29,39 @@ func (s *store) exclusively(work func(context.Context) error) error {
 	return work(ctx)
 }
 
-// Open implements semantics.Store.
+// Open implements semantics.Store. A gateway that was deposed soon joins again, which it waits for.
 func (s *store) Open(watcher semantics.Watcher) (semantics.Source, error) {
 	var c *claim
-	err := s.exclusively(func(ctx context.Context) (err error) {
-		if s.deleted.Load() {
-			return semantics.ErrGone
-		}
-		if c, err = s.acquire(ctx); err != nil {
+	err := s.exclusively(func(ctx context.Context) error {
+		return fetch.Retry(ctx, func(err error) bool { return errors.Is(err, errDeposed) }, func() (err error) {
+			c, err = s.open(ctx, watcher)
 			return err
-		}
-		if err = c.load(ctx); err == nil {
-			err = c.watch(watcher)
-		}
-		if err != nil {
-			c.Close()
-		}
-		return err
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+func (s *store) open(ctx context.Context, watcher semantics.Watcher) (*claim, error) {
+	if s.deleted.Load() {
+		return nil, semantics.ErrGone
+	}
+	c, err := s.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err = c.load(ctx); err == nil {
+		err = c.watch(watcher)
+	}
+	if err != nil && !c.isOpen() && ctx.Err() == nil { // no one else has it to close
+		return nil, errDeposed
+	}
+	if err != nil {
+		c.Close()
+	}
+	return c, err
 }
 
 func (s *store) acquire(ctx context.Context) (*claim, error) {

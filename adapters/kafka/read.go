@@ -30,7 +30,7 @@ func (c *claim) Read(from semantics.Position, maxBytes int) (semantics.Page, err
 		s, ok := c.spans.find(page.Next)
 		if !ok {
 			page.Next = max(page.Next, c.spans.end)
-			page.More = c.extend(ctx)
+			page.More, page.Partial = c.extend(ctx)
 		} else if err := c.readSpan(ctx, s, &page, &maxBytes); err != nil {
 			if len(page.Entries) == 0 {
 				return page, err
@@ -42,8 +42,8 @@ func (c *claim) Read(from semantics.Position, maxBytes int) (semantics.Page, err
 }
 
 // extend gives positions to the next chunk of one partition, each in its turn. One
-// that cannot be read does not hold up the others.
-func (c *claim) extend(ctx context.Context) bool {
+// that cannot be read does not hold up the others, and makes their end partial.
+func (c *claim) extend(ctx context.Context) (more, partial bool) {
 	parts := c.allParts()
 	for range parts {
 		c.nextPart = (c.nextPart + 1) % len(parts)
@@ -52,7 +52,11 @@ func (c *claim) extend(ctx context.Context) bool {
 		from, limit := p.progress.NextPending(p.leased), p.limit
 		replaced := c.phase == open && c.replaced(p)
 		c.ledger.mu.Unlock()
-		if replaced || from >= limit || !p.log.Has(from) {
+		if replaced || from >= limit {
+			continue
+		}
+		if !p.log.Has(from) {
+			partial = partial || p.log.Withholds(from)
 			continue
 		}
 		if next := p.reach(ctx, from); next > from {
@@ -60,10 +64,11 @@ func (c *claim) extend(ctx context.Context) bool {
 			p.leased = min(next, limit)
 			c.spans.add(p, from, p.leased)
 			c.ledger.mu.Unlock()
-			return true
+			return true, false
 		}
+		partial = true
 	}
-	return false
+	return false, partial
 }
 
 // reach returns the end of the echo or chunk at an offset, or that offset if there is none now.

@@ -13,13 +13,9 @@ import (
 func (b *Backend) State(prefix string) (map[string][]byte, error) {
 	ctx, cancel := b.call()
 	defer cancel()
-	records, err := b.group(ctx, recordRows)
+	records, err := b.group(ctx, recordRows, prefix)
 	for key, value := range records {
-		if strings.HasPrefix(key, prefix) {
-			records[key] = bytes.Clone(value)
-		} else {
-			delete(records, key)
-		}
+		records[key] = bytes.Clone(value)
 	}
 	return records, err
 }
@@ -28,7 +24,7 @@ func (b *Backend) State(prefix string) (map[string][]byte, error) {
 func (b *Backend) List() ([]semantics.Destination, error) {
 	ctx, cancel := b.call()
 	defer cancel()
-	rows, err := b.group(ctx, storeRows)
+	rows, err := b.group(ctx, storeRows, "")
 	var names []semantics.Destination
 	for text, value := range rows {
 		e, err := parseEntry(value)
@@ -44,15 +40,17 @@ func (b *Backend) List() ([]semantics.Destination, error) {
 	return names, err
 }
 
-// group returns the values of a group of rows, as committed before the call.
-func (b *Backend) group(ctx context.Context, name string) (map[string][]byte, error) {
+// group returns the values of the rows in a group whose items have a prefix, as committed before the call.
+func (b *Backend) group(ctx context.Context, name, prefix string) (map[string][]byte, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	values := map[string][]byte{}
 	return values, b.state.Read(ctx, func(rows table.Rows) {
 		for item, row := range rows[name] {
-			values[item] = row.Value
+			if strings.HasPrefix(item, prefix) {
+				values[item] = row.Value
+			}
 		}
 	})
 }

@@ -105,6 +105,13 @@ func (l *Log) Has(offset int64) bool {
 	return offset < l.extent.End || l.awaits(offset)
 }
 
+// Withholds reports whether the log has never answered, or is expected to reach past offset.
+func (l *Log) Withholds(offset int64) bool {
+	l.reader.mu.Lock()
+	defer l.reader.mu.Unlock()
+	return l.extent.End < 0 || offset < l.expected
+}
+
 func (l *Log) awaits(offset int64) bool {
 	return !l.excused && l.failure == nil && (l.extent.End < 0 || offset < l.expected)
 }
