@@ -23,7 +23,7 @@ func newBenchCommand() *cobra.Command {
 	var f benchFlags
 	cmd := &cobra.Command{
 		Use:   "bench [DEST]",
-		Short: "Put load on any STOMP server, and check every delivery",
+		Short: "Put load on any STOMP or AMQP 1.0 server, and check every delivery",
 		Long: "Send to DEST (default " + bench.DefaultDestination + "), receive it all again, and print the rate and\n" +
 			"latency from end to end. A message that is lost, repeated, out of order, damaged or\n" +
 			"delivered against a selector fails the run. Nothing else may use DEST meanwhile.",
@@ -33,8 +33,9 @@ func newBenchCommand() *cobra.Command {
 		Args: atMostArgs(1),
 		RunE: f.run,
 	}
-	f.addTo(cmd)
+	f.addWithURL(cmd, defaultURL, "the server's `URL`: stomp://, stomp+tls://, ws://, wss://, amqp:// or amqps://")
 	f.addLoadFlags(cmd)
+	f.addFeatureFlags(cmd)
 	f.headers.addTo(cmd, "add the header `name:value` to each SEND; may be repeated")
 	cmd.Flags().StringArrayVar((*[]string)(&f.subscribeHeaders), "subscribe-header", nil, "add the header `name:value` to each SUBSCRIBE; may be repeated")
 	cmd.Flags().StringVar(&f.options.Connect.Host, "vhost", "", "the virtual `host`, for RabbitMQ (default /)")
@@ -64,6 +65,19 @@ func (f *benchFlags) addLoadFlags(cmd *cobra.Command) {
 	flags.DurationVar(&o.Duration, "duration", 0, fmt.Sprintf("stop after this long (default %v, unless --count is given)", bench.DefaultDuration))
 	flags.DurationVar(&o.WarmUp, "warm-up", 0, "send for this long before measuring")
 	flags.DurationVar(&o.Timeout, "timeout", bench.DefaultTimeout, "fail when nothing has moved for this long")
+}
+
+func (f *benchFlags) addFeatureFlags(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.BoolVar(&o.Compressible, "compressible", false, "fill the bodies with JSON, not random bytes")
+	flags.IntVar(&o.Properties, "properties", 0, "put `N` properties on each message, and check them")
+	flags.StringVar(&o.Match, "match", "equal", "the `form` of --selectors: equal, like or range")
+	flags.IntVar(&o.Destinations, "destinations", 0, "send to `N` destinations below DEST in turn, shared among the consumers")
+	flags.BoolVar(&o.Durable, "durable", false, "give each consumer a durable subscription to the topic DEST, and delete it afterwards")
+	flags.BoolVar(&o.Priorities, "priorities", false, "send with each priority in turn, and check the order within each")
+	flags.DurationVar(&o.Delay, "delay", 0, "delay each message, and check that none comes early")
+	flags.BoolVar(&o.Nack, "nack", false, "refuse each message once, and check that it comes again")
+	flags.StringVar(&o.Only, "only", "", "do one `half` of a run: send --count messages, or receive those that the same flags sent")
 }
 
 func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
@@ -106,14 +120,15 @@ func (f *benchFlags) benchOptions() (o bench.Options, err error) {
 
 func printBenchResult(out io.Writer, r bench.Result) error {
 	var t table
-	t.add("server", "%s, STOMP %s", r.Server, r.Protocol)
+	t.add("server", "%s, %s", r.Server, r.Protocol)
 	t.add("sent", "%d in %.2f s: %.0f a second, %.1f MB a second", r.Messages, r.Seconds, r.MessagesPerSecond, r.MegabytesPerSecond)
 	if r.TransactionsPerSecond > 0 {
 		t.add("transactions", "%.0f a second", r.TransactionsPerSecond)
 	}
 	t.add("delivered", "%d, all checked: %.0f a second", r.Deliveries, r.DeliveriesPerSecond)
-	t.add("latency ms", "p50 %.3f, p90 %.3f, p99 %.3f, p99.9 %.3f, max %.3f",
-		r.Latency.P50, r.Latency.P90, r.Latency.P99, r.Latency.P999, r.Latency.Max)
+	if l := r.Latency; l != (bench.Latency{}) {
+		t.add("latency ms", "p50 %.3f, p90 %.3f, p99 %.3f, p99.9 %.3f, max %.3f", l.P50, l.P90, l.P99, l.P999, l.Max)
+	}
 	if r.Leftovers > 0 {
 		t.add("discarded", "%d from an earlier run", r.Leftovers)
 	}

@@ -25,7 +25,7 @@ func describeExplanations(explanations ...api.Explanation) []table {
 		}
 		paragraphs = append(paragraphs, table{
 			sentence("Selector: %s", strings.ReplaceAll(e.Selector, "\n", " ")),
-			sentence("It selects %d of the %s that were tested.", e.Matched, counted(e.Examined, "waiting message")),
+			sentence("It selects %d of the %s tested.", e.Matched, counted(e.Examined, "waiting message")),
 		})
 		for _, group := range alike(e.Messages) {
 			paragraphs = append(paragraphs, describeVerdicts(group))
