@@ -51,12 +51,12 @@ func TestAnEndThatIsOutOfReachIsPartial(t *testing.T) {
 	r.Reopen()
 	fault := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Topic: "jmsgate.queue.q", Err: kerr.NotLeaderForPartition, Count: -1})
 	c := r.Claim("q")
-	if page, err := c.Source.Read(0, 1<<20); err != nil || page.More || !page.Partial || len(page.Entries) > 0 {
+	if page, err := c.Read(0, 1<<20); err != nil || page.More || !page.Partial || len(page.Entries) > 0 {
 		t.Errorf("with no leader the page is %+v: %v", page, err)
 	}
 	fault.Remove()
 	c.Await(1)
-	if page, err := c.Source.Read(0, 1<<20); err != nil || page.More || page.Partial {
+	if page, err := c.Read(0, 1<<20); err != nil || page.More || page.Partial {
 		t.Errorf("with a leader the page is %+v: %v", page, err)
 	}
 }
