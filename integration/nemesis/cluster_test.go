@@ -16,8 +16,6 @@ import (
 	"jmsgate/integration/nemesis/history"
 )
 
-const clusterSize = 3
-
 type node interface {
 	Kill()
 	Terminate()
@@ -38,7 +36,7 @@ type cluster struct {
 func startKafka(w *world) cluster {
 	var nodes kafkanode.Cluster
 	var options []kafkanode.Options
-	for i := range clusterSize {
+	for i := range *nodesFlag {
 		w.addBroker(func() string { return nodes[i].Upstreams[0] })
 		options = append(options, kafkanode.Options{Proxies: []string{w.network.brokers[i].address}})
 	}
@@ -50,7 +48,7 @@ func startKafka(w *world) cluster {
 }
 
 func startRabbitMQ(w *world) cluster {
-	nodes, err := rabbitnode.StartCluster(w.t.Context(), clusterSize)
+	nodes, err := rabbitnode.StartCluster(w.t.Context(), *nodesFlag)
 	must(w.t, err)
 	for _, n := range nodes {
 		address, _ := url.Parse(n.URL) // the node has answered there
@@ -68,7 +66,8 @@ func (w *world) addBroker(address func() string) {
 // brokersFor lists the brokers' doors, with another first for each gateway.
 func (w *world) brokersFor(gateway int, format string) string {
 	var list []string
-	for _, d := range slices.Concat(w.network.brokers[gateway%clusterSize:], w.network.brokers[:gateway%clusterSize]) {
+	first := gateway % len(w.network.brokers)
+	for _, d := range slices.Concat(w.network.brokers[first:], w.network.brokers[:first]) {
 		list = append(list, fmt.Sprintf(format, d.address))
 	}
 	return strings.Join(list, ", ")

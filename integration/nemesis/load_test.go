@@ -28,8 +28,6 @@ type load struct {
 	progress progress
 	resends  chan history.Send
 	lastID   atomic.Int64
-	// visitors counts the clients that are not at their own gateway.
-	visitors atomic.Int64
 
 	mu      sync.Mutex
 	history history.History
@@ -39,7 +37,8 @@ func newLoad(w *world, rate int) *load {
 	turnsPerSecond := len(producers) * len(w.gateways) * int(time.Second/turnLength)
 	return &load{
 		world: w, batch: max(1, rate/turnsPerSecond), lateness: patience / 2, tamper: func(conn net.Conn) net.Conn { return conn },
-		progress: progress{served: map[*history.Place]time.Time{}}, resends: make(chan history.Send, 10_000),
+		progress: progress{served: map[*history.Place]time.Time{}, turns: map[seat]time.Time{}},
+		resends:  make(chan history.Send, 10_000),
 	}
 }
 
@@ -69,8 +68,6 @@ func (l *load) connect(ctx context.Context, r role, home int) {
 	at := home
 	if !l.gateways[home].inService.Load() {
 		at = rand.IntN(len(l.gateways))
-		l.visitors.Add(1)
-		defer l.visitors.Add(-1)
 	}
 	if !l.gateways[at].inService.Load() {
 		return
@@ -86,7 +83,12 @@ func (l *load) connect(ctx context.Context, r role, home int) {
 	defer conn.Close()
 	s := &session{load: l, conn: conn, record: l.newClient(r, at), open: map[*history.Delivery]details{}}
 	leave := time.Now().Add(5*time.Second + rand.N(time.Minute))
+	var lastTurn time.Time
 	s.record.Dropped = s.run(r, func() bool {
+		if at == home {
+			l.progress.finishedTurn(seat{r.name, home}, lastTurn)
+			lastTurn = time.Now()
+		}
 		return ctx.Err() == nil && time.Now().Before(leave) && (at == home || !l.gateways[home].inService.Load())
 	})
 	s.record.Closed = time.Now()
@@ -100,17 +102,13 @@ func (l *load) newClient(r role, gateway int) *history.Client {
 	return c
 }
 
-// settle returns when the clients are spread over the gateways, and messages flow.
+// settle returns when messages flow, and every client is at its own gateway and has had an answer there.
 func (l *load) settle() error {
+	since := time.Now()
 	if err := l.progress.awaitService(); err != nil {
 		return err
 	}
-	return eventually(patience, func() error {
-		if n := l.visitors.Load(); n > 0 {
-			return fmt.Errorf("%d clients still wait for receipts at a gateway that is not their own", n)
-		}
-		return nil
-	})
+	return eventually(patience, func() error { return l.progress.allAtHome(since) })
 }
 
 // run keeps the clients at work during something, drains all places, and judges the history.

@@ -24,6 +24,7 @@ var (
 	rateFlag     = flag.Int("rate", 500, "messages that the producers send each second")
 	takeoverFlag = flag.Duration("takeover", patience, "fail if a takeover from a gateway is slower")
 	gatewaysFlag = flag.Int("gateways", 3, "the size of the fleet")
+	nodesFlag    = flag.Int("nodes", 3, "the size of the cluster")
 	binaryFlag   = flag.String("jmsgate", "", "the absolute path of the program to test; default: build it")
 )
 

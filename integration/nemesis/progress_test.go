@@ -16,6 +16,32 @@ type progress struct {
 	// served is, for each place, the latest due time of a message whose acknowledgement was confirmed.
 	served  map[*history.Place]time.Time
 	lastAck time.Time
+	// turns has when each client began the last turn that it finished at its own gateway.
+	turns map[seat]time.Time
+}
+
+// seat is a role at one gateway.
+type seat struct {
+	role    string
+	gateway int
+}
+
+func (p *progress) finishedTurn(s seat, began time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.turns[s] = began
+}
+
+// allAtHome returns nil if each client has since had a whole turn at its own gateway.
+func (p *progress) allAtHome(since time.Time) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for s, began := range p.turns {
+		if began.Before(since) {
+			return fmt.Errorf("the %s of gateway %d is not served there", s.role, s.gateway)
+		}
+	}
+	return nil
 }
 
 func (p *progress) acknowledged(at *history.Place, due time.Time) {

@@ -126,7 +126,8 @@ func (n *Node) Restart(ctx context.Context) error {
 	}
 	defer output.Close()
 	process := exec.Command("java", slices.Concat(n.javaOptions, []string{
-		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", n.classPath, "kafka.Kafka", n.path("server.properties"),
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dorg.slf4j.simpleLogger.showDateTime=true", "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+		"-cp", n.classPath, "kafka.Kafka", n.path("server.properties"),
 	})...)
 	process.Env = append(process.Environ(), "JAVA_TOOL_OPTIONS=") // a caller's may choose another collector
 	process.Stdout, process.Stderr = output, output

@@ -291,12 +291,14 @@ func TestAllowedRepeatsAreCountedApartFromRedeliveries(t *testing.T) {
 
 func TestABystanderIsDroppedThoughNoFaultTouchedItsGateway(t *testing.T) {
 	h := play(func(s *script) {
-		s.fault(false, s.a.Gateway)
+		s.fault(false, s.a.Gateway, s.p.Gateway)
 		s.drop(s.a)
-		s.drop(s.b)
+		s.b.Closed, s.b.Dropped = s.a.Closed, s.a.Dropped
+		s.now = s.now.Add(time.Minute)
+		s.drop(s.p)
 	})
-	if got := h.Bystanders(); len(got) != 1 || got[0].Name != "b" {
-		t.Errorf("the bystanders are %v, want only b", got)
+	if got := h.Bystanders(); len(got) != 2 || got[0].Name != "p" || got[1].Name != "b" {
+		t.Errorf("the bystanders are %v, want p and b", got)
 	}
 }
 

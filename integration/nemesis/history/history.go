@@ -128,7 +128,7 @@ func (h *History) faultsBetween(from, to time.Time) (faults []*Fault) {
 }
 
 // aftermath is how long a gateway may take to tell its clients of a fault that has ended.
-const aftermath = 5 * time.Second
+const aftermath = 2 * time.Second
 
 // Bystanders are the clients that lost their connection though no fault touched their gateway.
 func (h *History) Bystanders() (clients []*Client) {

@@ -9,8 +9,12 @@ import (
 	"time"
 )
 
-// clock is the time of day, as in the gateways' logs.
-const clock = "15:04:05.000"
+const (
+	// clock is the time of day, as in the gateways' logs.
+	clock = "15:04:05.000"
+	// surroundings is how far a story looks for faults, before and after the events of its message.
+	surroundings = 10 * time.Second
+)
 
 func (m Message) String() string { return fmt.Sprint(m.Place.Name, "#", m.ID) }
 
@@ -73,7 +77,7 @@ func (v *Verdict) Story(m Message) string {
 			tell(d.At, d.client)
 		}
 	}
-	for _, f := range v.history.faultsBetween(slices.MinFunc(times, time.Time.Compare).Add(-aftermath), slices.MaxFunc(times, time.Time.Compare).Add(aftermath)) {
+	for _, f := range v.history.faultsBetween(slices.MinFunc(times, time.Time.Compare).Add(-surroundings), slices.MaxFunc(times, time.Time.Compare).Add(surroundings)) {
 		tell(f.Began, f)
 	}
 	slices.Sort(lines)
