@@ -77,6 +77,9 @@ func (c *call) serve(route api.Route) (err error) {
 		return invalid("%s takes no body; its parameters go in the query", route.Path)
 	}
 	answer, err := handlers[route.Pattern()](c)
+	if route.Method != http.MethodGet {
+		c.glances.changes.Add(1)
+	}
 	c.audit(route, err)
 	switch {
 	case err != nil:

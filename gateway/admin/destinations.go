@@ -66,10 +66,7 @@ func (c *call) listDestinations() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := c.destinations(pattern)
-	if err == nil && len(rows) == 0 && pattern.Name != "" && !pattern.IsPattern() {
-		err = noDestination(pattern)
-	}
+	rows, time, err := c.rowsToList(pattern)
 	list := destinationsOf(rows)
 	slices.SortFunc(list, func(a, b *api.Destination) int {
 		if order := cmp.Compare(key(b), key(a)); order != 0 {
@@ -77,7 +74,20 @@ func (c *call) listDestinations() (any, error) {
 		}
 		return cmp.Compare(a.Name, b.Name)
 	})
-	return pageOf(c, list, func(d *api.Destination) string { return d.Name }), err
+	page := pageOf(c, list, func(d *api.Destination) string { return d.Name })
+	page.Time = time
+	return page, err
+}
+
+// rowsToList takes one who asks for a page of all to be watching.
+func (c *call) rowsToList(pattern semantics.Destination) (rows []semantics.DestinationView, time int64, err error) {
+	if pattern.Name == "" && c.query.Limit > 0 {
+		return c.glance()
+	}
+	if rows, err = c.destinations(pattern); err == nil && len(rows) == 0 && pattern.Name != "" && !pattern.IsPattern() {
+		err = noDestination(pattern)
+	}
+	return rows, now(), err
 }
 
 func (c *call) getDestination() (any, error) {

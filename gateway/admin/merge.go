@@ -9,9 +9,13 @@ import (
 
 // destinations has the rows that the user may see, durable subscriptions among them, as the whole fleet has them.
 func (c *call) destinations(pattern semantics.Destination) ([]semantics.DestinationView, error) {
-	parts, err := destinationsView.everywhere(c, question{Ref: semantics.Ref{Destination: pattern}})
-	rows := merged(parts, func(row *semantics.DestinationView) *semantics.DestinationView { return row })
+	rows, err := c.allDestinations(pattern)
 	return c.visible(rows), err
+}
+
+func (c *call) allDestinations(pattern semantics.Destination) ([]semantics.DestinationView, error) {
+	parts, err := destinationsView.everywhere(c, question{Ref: semantics.Ref{Destination: pattern}})
+	return merged(parts, func(row *semantics.DestinationView) *semantics.DestinationView { return row }), err
 }
 
 // queues misses none that the user may see, and has them in order.

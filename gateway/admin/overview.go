@@ -5,7 +5,6 @@ import (
 
 	"jmsgate/gateway/admin/api"
 	"jmsgate/gateway/bridge"
-	"jmsgate/semantics"
 )
 
 func (c *call) whoAmI() (any, error) {
@@ -13,11 +12,11 @@ func (c *call) whoAmI() (any, error) {
 }
 
 func (c *call) summary() (any, error) {
-	rows, err := c.destinations(semantics.Destination{})
+	rows, time, err := c.glance()
 	if err != nil {
 		return nil, err
 	}
-	summary := api.Summary{Time: now()}
+	summary := api.Summary{Time: time}
 	for _, d := range destinationsOf(rows) {
 		summary.Add(d.Counts)
 		if summary.Destinations++; d.Alert {

@@ -44,6 +44,7 @@ type Options struct {
 type Server struct {
 	Options
 	broker     *semantics.Broker
+	glances    glances
 	largeSends *semaphore.Weighted
 
 	running context.Context

@@ -119,11 +119,13 @@ func (o operator) compareThroughput(b *testing.B) {
 	b.ReportMetric(median(costs), "%-cost")
 }
 
-// pollCost is the gateway's processor time, which other programs disturb less than they do a rate.
+// pollCost is an idle gateway's processor time for each poll, one scrape included. It is what
+// other programs disturb least.
 func (o operator) pollCost() (milliseconds float64) {
-	const polls = 20
+	const polls = 5
 	before := o.processorSeconds()
 	for range polls {
+		time.Sleep(pollInterval)
 		o.poll()
 	}
 	return (o.processorSeconds() - before) * 1000 / polls

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -26,6 +27,21 @@ func TestTheListShowsWhatPilesUp(t *testing.T) {
 		summary := get[api.Summary](o, api.GetSummary, api.Query{})
 		expect(t, []any{summary.Sent, summary.Alerts, summary.Connections, summary.Backends[0].Up}, "[6 1 1 true]")
 	})
+}
+
+func TestWatchersOfACrowdEachSeeTheirPartAndTheirChanges(t *testing.T) {
+	o := onEmbedded(t, users)
+	root, shop, c := o.as("root"), o.as("shop"), o.Connect("login:root", "passcode:root-secret")
+	for n := range 1000 {
+		c.Post(fmt.Sprint("/queue/a", n), "")
+	}
+	c.SendAll("/queue/orders", "1", "2")
+	top := api.Query{Sort: "depth", Limit: 2}
+	eventually(t, func() any { return get[api.Summary](root, api.GetSummary, api.Query{}).Depth }, 1002)
+	expect(t, shop.depths(top), "[/queue/orders=2]")
+	expect(t, root.depths(top), "[/queue/orders=2 /queue/a0=1]")
+	root.work(api.Purge, api.Query{Destination: "/queue/orders"})
+	expect(t, root.depths(top), "[/queue/a0=1 /queue/a1=1]")
 }
 
 func TestADestinationShowsItsConsumersAndAConnectionCanBeClosed(t *testing.T) {
