@@ -73,8 +73,9 @@ func (s *Session) commitAbroad(answers []heldAnswer, journalled bool) {
 	}
 	for p, own := range ids {
 		part := w.plan.on(p.store.backend)
+		part.batch.Sync, part.batch.Fenced = true, true
 		for _, record := range doomedRecords(doomedPrefix+p.request.Proxy+"."+randomName(), p.store.name, own) {
-			part.batch.Records, part.batch.Sync, part.promises = append(part.batch.Records, record), true, part.promises+1
+			part.batch.Records, part.promises = append(part.batch.Records, record), part.promises+1
 			w.abroad.promised = append(w.abroad.promised, promise{p.store.backend, record.Key})
 		}
 		w.abroad.vouched = append(w.abroad.vouched, p)

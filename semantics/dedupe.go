@@ -39,6 +39,8 @@ type idClaim struct {
 	session *Session
 	to      Destination
 	done    chan struct{}
+	// grantedAt is when a fleet's keeper first granted some of the ids.
+	grantedAt time.Time
 	// A keeper's claims have these in place of a session.
 	member, run string
 }

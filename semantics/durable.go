@@ -175,9 +175,8 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 	if sub.key.bound {
 		on = r.broker.backendOf(sub.topic) // which has its record
 	}
-	defer r.broker.fleet.beginDeleting(sub)()
 	r.forget(sub)
-	err := sub.erase(on)
+	err := r.broker.fleet.eraseAlone(sub, func() error { return sub.erase(on) })
 	if err != nil {
 		again := *sub
 		return errors.Join(err, r.openDurable(&again, on))

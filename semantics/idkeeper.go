@@ -1,9 +1,11 @@
 package semantics
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // idKeeper knows a backend's duplicate ids for the whole fleet, on the member that runs its
@@ -175,6 +177,7 @@ func (f *fleet) clearStored(d *duplicates, claimed []claimedSend) (err error) {
 		for _, c := range claimed {
 			if c.claim.backend == on {
 				question.IDs, question.Pages = append(question.IDs, c.send.id), append(question.Pages, c.claim.key)
+				c.claim.grantedAt = cmp.Or(c.claim.grantedAt, time.Now())
 			}
 		}
 		var answers []bool
@@ -196,6 +199,23 @@ func (f *fleet) clearStored(d *duplicates, claimed []claimedSend) (err error) {
 		}
 	}
 	return err
+}
+
+// isStale reports whether the keeper may have taken this gateway for lost since the grant.
+func (c *idClaim) isStale() bool { return !c.grantedAt.IsZero() && time.Since(c.grantedAt) > Silence }
+
+// renew comes before the plan of a work that has waited long.
+func (f *fleet) renew(claims []*idClaim) error {
+	for _, c := range claims {
+		if !c.isStale() {
+			continue
+		}
+		stored, err := askKeeper[[]bool](f, c.backend, grantIDs{c.backend.name, f.Self(), f.run, c.ids, slices.Repeat([]string{c.key}, len(c.ids))})
+		if err != nil || slices.Contains(stored, true) {
+			return errorOf(ErrUnavailable, "%w: another gateway may meanwhile have stored a send with the same duplicate id; send it again", ErrRefused)
+		}
+	}
+	return nil
 }
 
 // report tells the keeper how a claim ended. Until it knows, the ids stay claimed on this gateway.

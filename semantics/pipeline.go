@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -63,7 +64,7 @@ func (p *pipeline) run() {
 	for p.takeWaiting() {
 		plan := p.plan()
 		p.applying, p.started = plan, time.Now()
-		waits := slices.ContainsFunc(p.current, func(w *work) bool { return w.abroad.waits() })
+		waits := slices.ContainsFunc(p.current, func(w *work) bool { return w.abroad.waits() || slices.ContainsFunc(w.claims, (*idClaim).isStale) })
 		switch journal := plan.journal(); {
 		case p.failure != nil || len(plan.parts) == 0 && !waits:
 			p.finish(p.failure == nil, p.failure)
@@ -83,7 +84,7 @@ func (p *pipeline) run() {
 
 func (p *pipeline) applyInSteps(plan *plan, journal *journal) (committed bool, err error) {
 	for _, w := range p.current {
-		if err := w.abroad.check(); err != nil {
+		if err := cmp.Or(p.broker.fleet.renew(w.claims), w.abroad.check()); err != nil {
 			return false, err
 		}
 	}

@@ -66,6 +66,7 @@ func (p *plan) merge(later *plan) {
 		into.batch.Sends = append(into.batch.Sends, from.batch.Sends...)
 		into.batch.Acks = append(into.batch.Acks, from.batch.Acks...)
 		into.batch.Records = append(into.batch.Records, from.batch.Records...)
+		into.batch.Fenced = into.batch.Fenced || from.batch.Fenced
 		into.batch.Sync = into.batch.Sync || from.batch.Sync
 		into.batch.SyncAcks = into.batch.SyncAcks || from.batch.SyncAcks
 	}
@@ -120,7 +121,7 @@ func (p *plan) apply() error {
 	err := p.applyEach(func(b *Batch) Batch {
 		first := Batch{Sends: b.Sends, Sync: b.Sync, Atomic: p.atomic}
 		if recordsFirst(b) {
-			first.Records = b.Records
+			first.Records, first.Fenced = b.Records, b.Fenced
 		}
 		return first
 	})
@@ -138,7 +139,7 @@ func (p *plan) apply() error {
 
 func (p *plan) soleBatch() *Batch {
 	batch := &p.parts[0].batch
-	batch.Atomic, batch.Fenced = p.atomic, p.parts[0].promises > 0
+	batch.Atomic = p.atomic
 	return batch
 }
 

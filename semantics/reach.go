@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -61,13 +62,13 @@ func (f *fleet) watchReach(on *backend) {
 
 // isDeposed has another member try one of this gateway's claims. A backend ends all of them or none.
 func (f *fleet) isDeposed(on *backend) bool {
-	question := canClaim{Backend: on.name}
-	for _, own := range f.stakes.claimsAt(on) {
-		// A private store has no native consumers to disturb.
-		if question.Store.Kind != Private {
-			question.Store = own.name
-		}
+	claims := f.stakes.claimsAt(on)
+	if len(claims) == 0 {
+		return false
 	}
+	// A private store has no native consumers to disturb.
+	tried := claims[max(slices.IndexFunc(claims, func(s *stake) bool { return s.name.Kind == Private }), 0)]
+	question := canClaim{on.name, tried.name}
 	for _, member := range f.InReach() {
 		if can, err := ask[bool](f.running, f, member, question); err == nil {
 			return can
@@ -76,7 +77,6 @@ func (f *fleet) isDeposed(on *backend) bool {
 	return false
 }
 
-// canClaim with no store asks only whether the member reaches the backend.
 type canClaim struct {
 	Backend string
 	Store   Destination
@@ -86,9 +86,6 @@ func (c canClaim) answer(_ context.Context, f *fleet) (any, error) {
 	on := f.broker.backends[c.Backend]
 	if on == nil || on.silence() > doubtAfter || time.Since(time.UnixMilli(on.recoveredAt.Load())) < recoveryTime {
 		return nil, errMoved
-	}
-	if c.Store == (Destination{}) {
-		return true, nil
 	}
 	store, err := on.declare(c.Store)
 	if err != nil {

@@ -1,6 +1,10 @@
 package semantics
 
-import "context"
+import (
+	"context"
+	"errors"
+	"time"
+)
 
 // subscriptionName is a subscriptionKey on its way to another member.
 type subscriptionName struct {
@@ -160,23 +164,25 @@ func (f *fleet) beginLoading(key subscriptionKey) (*stake, error) {
 	return loading, nil
 }
 
-// beginDeleting keeps the other members off a subscription's stores until end is called, which tells them.
-func (f *fleet) beginDeleting(sub *subscription) (end func()) {
+// eraseAlone keeps the other members off a subscription's stores while erase runs, and then tells them.
+func (f *fleet) eraseAlone(sub *subscription, erase func() error) error {
 	if f == nil {
-		return func() {}
+		return erase()
 	}
-	held := []*stake{f.intend("delete", sub.key)}
+	defer f.tell(subscriptionChanged{sub.home.name, sub.key.exported()})
+	defer f.intend("delete", sub.key).release()
 	for f.isIntended("load", sub.key) && pause(f.broker.stop, ownerPause/10) {
 	}
 	for _, p := range sub.pumps {
-		feed := f.stakes.add(p.feed.target, standingOpening)
-		held = append(held, feed)
-		askEach[bool](f.running, f, f.InReach(), stepDown{feed.key})
+		defer f.stakes.add(p.feed.target, standingOpening).release()
 	}
-	return func() {
-		for _, stake := range held {
-			stake.release()
+	// A member may have been just about to claim a feed.
+	for deadline := time.Now().Add(claimPause); ; {
+		for _, p := range sub.pumps {
+			askEach[bool](f.running, f, f.InReach(), stepDown{stakeKey(p.feed.target)})
 		}
-		f.tell(subscriptionChanged{sub.home.name, sub.key.exported()})
+		if err := erase(); !errors.Is(err, ErrInUse) || time.Now().After(deadline) || !pause(f.broker.stop, ownerPause) {
+			return err
+		}
 	}
 }

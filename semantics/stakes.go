@@ -53,7 +53,7 @@ func (f *fleet) reserve(t *target) (*stake, error) {
 	s := f.stakes.add(t, standingAsking)
 	if f.stakes.standing(s.key) < standingOpening {
 		owner, standing := f.ownerOf(s.key)
-		if standing > standingAsking || standing == standingAsking && owner < f.Self() {
+		if standing > standingAsking || standing == standingAsking && owner < f.Self() || t.backend.cutOff.Load() {
 			s.release()
 			return nil, &Elsewhere{owner}
 		}
@@ -80,12 +80,12 @@ func (w whoHas) answer(_ context.Context, f *fleet) (any, error) {
 	return f.stakes.standing(w.Key), nil
 }
 
-// standing leaves out what this gateway cannot serve.
+// standing leaves out what this gateway may be unable to serve.
 func (ss *stakes) standing(key string) (furthest int) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	for _, s := range ss.byKey[key] {
-		if !s.backend.cutOff.Load() {
+		if !s.backend.cutOff.Load() && (s.standing == standingClaimed || s.backend.silence() < doubtAfter) {
 			furthest = max(furthest, s.standing)
 		}
 	}

@@ -140,6 +140,7 @@ func (w *work) recordIDs() {
 		}
 		batch := &w.plan.on(claim.backend).batch
 		batch.Records, batch.Sync, w.plan.atomic = append(batch.Records, claim.record()), true, true
+		batch.Fenced = batch.Fenced || !claim.grantedAt.IsZero()
 	}
 }
 
