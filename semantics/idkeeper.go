@@ -14,7 +14,7 @@ type idKeeper struct {
 	duplicates
 	backend *backend
 	// term is the scheduler's claim, with which the keeper ends.
-	term *reading
+	term *stake
 	load func() error
 	// granted are the pages on their way, by key.
 	granted map[string]*idClaim
@@ -27,12 +27,14 @@ type idKeepers struct {
 	found sync.Map
 }
 
+func keeperKey(on *backend) string { return stakeKey(on.scheduler.rungs[0].target) }
+
 func (f *fleet) keeperHere(backendName string) (*idKeeper, error) {
 	on := f.broker.backends[backendName]
-	if on == nil || !isClosed(f.ready) || on.cutOff.Load() {
+	if on == nil || !isClosed(f.ready) || on.isRecovering() {
 		return nil, errMoved
 	}
-	term := on.scheduler.rungs[0].current.Load()
+	term := f.stakes.claimOn(keeperKey(on))
 	f.keepers.mu.Lock()
 	k := f.keepers.here[backendName]
 	if k == nil || k.term != term {
@@ -56,7 +58,7 @@ func askKeeper[T any](f *fleet, on *backend, question Question) (value T, err er
 	err = f.untilOwned(func() error {
 		member, known := f.keepers.found.Load(on.name)
 		if !known {
-			if member, _ = f.ownerOf(stakeKey(on.scheduler.rungs[0].target)); member == "" || on.scheduler.rungs[0].current.Load() != nil {
+			if member, _ = f.ownerOf(keeperKey(on)); member == "" || f.stakes.claimOn(keeperKey(on)) != nil {
 				member = f.Self()
 			}
 		}

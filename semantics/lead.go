@@ -118,7 +118,7 @@ type stepDown struct{ Key string }
 
 func (s stepDown) answer(ctx context.Context, f *fleet) (any, error) {
 	if own := f.stakes.claimOn(s.Key); own != nil {
-		own.giveUp(errSteppedDown)
+		own.withdraw(errSteppedDown)
 		select {
 		case <-own.vacant:
 		case <-ctx.Done():

@@ -154,9 +154,10 @@ func (f *fleet) begin() {
 	if f == nil {
 		return
 	}
-	close(f.ready)
+	defer close(f.ready)
 	f.broker.errands.run(f.review)
 	for _, on := range f.broker.backends {
+		on.answeredAt.Store(nowMillis())
 		f.broker.errands.run(func() { f.keepProbing(on) })
 		f.broker.errands.run(func() { f.watchReach(on) })
 		if on.journal != nil {

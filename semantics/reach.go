@@ -20,13 +20,20 @@ const (
 // reach is how well a member of a fleet hears from a backend. Times are epoch milliseconds.
 type reach struct {
 	// askedAt is that of the oldest probe with no answer, or 0.
-	askedAt, recoveredAt atomic.Int64
-	cutOff               atomic.Bool
+	askedAt, answeredAt, recoveredAt atomic.Int64
+	cutOff                           atomic.Bool
+}
+
+func timeSince(epochMillis int64) time.Duration { return time.Since(time.UnixMilli(epochMillis)) }
+
+// isRecovering reports whether leases may have ended without the gateway's having heard, as after an outage or a pause.
+func (on *backend) isRecovering() bool {
+	return on.traits.Leasing && (timeSince(on.answeredAt.Load()) > outageAfter || timeSince(on.recoveredAt.Load()) < recoveryTime)
 }
 
 func (r *reach) silence() time.Duration {
 	if at := r.askedAt.Load(); at != 0 {
-		return time.Since(time.UnixMilli(at))
+		return timeSince(at)
 	}
 	return 0
 }
@@ -36,9 +43,10 @@ func (f *fleet) keepProbing(on *backend) {
 		if on.askedAt.CompareAndSwap(0, nowMillis()); on.probe(f.running) != nil {
 			continue
 		}
-		if on.traits.Leasing && on.silence() > outageAfter {
+		if timeSince(on.answeredAt.Load()) > outageAfter {
 			on.recoveredAt.Store(nowMillis())
 		}
+		on.answeredAt.Store(nowMillis())
 		if on.askedAt.Store(0); on.cutOff.Swap(false) {
 			f.broker.log.Info("a backend is in reach again", "backend", on.name)
 			f.vacancies.announce()
@@ -53,7 +61,7 @@ func (f *fleet) watchReach(on *backend) {
 			f.broker.log.Error("leaving queues and jobs to the rest of the fleet", "cause", cause)
 			on.cutOff.Store(true)
 			for _, own := range f.stakes.claimsAt(on) {
-				own.giveUp(cause)
+				own.withdraw(cause)
 			}
 			f.tell(vacated{})
 		}
@@ -84,7 +92,7 @@ type canClaim struct {
 
 func (c canClaim) answer(_ context.Context, f *fleet) (any, error) {
 	on := f.broker.backends[c.Backend]
-	if on == nil || on.silence() > doubtAfter || time.Since(time.UnixMilli(on.recoveredAt.Load())) < recoveryTime {
+	if on == nil || on.silence() > doubtAfter || on.isRecovering() {
 		return nil, errMoved
 	}
 	store, err := on.declare(c.Store)

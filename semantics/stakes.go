@@ -136,6 +136,12 @@ func (s *stake) claimed(tenure string, giveUp func(error)) {
 	s.change(func() { s.standing, s.tenure, s.giveUp = standingClaimed, tenure, giveUp })
 }
 
+// withdraw ends a claim. It counts no more, though its work may take long to stop.
+func (s *stake) withdraw(cause error) {
+	s.change(func() { s.standing = standingNone })
+	s.giveUp(cause)
+}
+
 // refused has the next try ask the members again.
 func (s *stake) refused() {
 	s.change(func() {

@@ -195,7 +195,7 @@ type rejoin struct {
 
 func (r rejoin) answer(ctx context.Context, f *fleet) (any, error) {
 	if own := f.stakes.claimOn(r.Store.String()); own != nil && own.tenure == r.Tenure {
-		own.giveUp(errorOf(errMoved, "the gateway at %s has taken it over", r.Heir))
+		own.withdraw(errorOf(errMoved, "the gateway at %s has taken it over", r.Heir))
 	}
 	var following sync.WaitGroup
 	for _, p := range f.proxies.of(r.Store) {
