@@ -32,7 +32,7 @@ func (r *run) browse(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := r.summarize(conn, seen.total, seen, r.now()-start)
+	result := r.summarize(seen.total, seen, r.now()-start)
 	// This also shows that browsing has taken nothing.
 	conn.Subscribe("drain", r.Destination, r.SubscribeHeaders...)
 	if err := r.readQueue(conn, new(histogram)); err != nil {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"sync"
 	"time"
 
 	"jmsgate/gateway/stomp/client"
@@ -14,13 +16,17 @@ import (
 // connect subscribes all consumers before any producer exists, so that a topic
 // owes each of them every message.
 func (r *run) connect(ctx context.Context) error {
-	for i := range r.Consumers {
-		if err := r.addConsumer(ctx, i); err != nil {
+	addConsumer, addProducer := r.addConsumer, r.addProducer
+	if r.isAMQP() {
+		addConsumer, addProducer = r.addAMQPConsumer, r.addAMQPProducer
+	}
+	for i := 0; i < r.Consumers && r.Only != onlySend; i++ {
+		if err := addConsumer(ctx, i); err != nil {
 			return fmt.Errorf("consumer %d: %w", i, err)
 		}
 	}
-	for i := range r.Producers {
-		if err := r.addProducer(ctx, i); err != nil {
+	for i := 0; i < r.Producers && r.Only != onlyReceive; i++ {
+		if err := addProducer(ctx, i); err != nil {
 			return fmt.Errorf("producer %d: %w", i, err)
 		}
 	}
@@ -28,7 +34,11 @@ func (r *run) connect(ctx context.Context) error {
 }
 
 func (r *run) addConsumer(ctx context.Context, index int) error {
-	conn, err := r.dial(ctx)
+	var headers []client.Header
+	if r.Durable {
+		headers = []client.Header{{Name: "client-id", Value: nameOf(index)}}
+	}
+	conn, err := r.dial(ctx, headers...)
 	if err != nil {
 		return err
 	}
@@ -36,7 +46,7 @@ func (r *run) addConsumer(ctx context.Context, index int) error {
 	if err := c.subscribe(ctx); err != nil {
 		return err
 	}
-	r.consumers = append(r.consumers, c)
+	r.consumers, r.goodbyes = append(r.consumers, c), append(r.goodbyes, c.leave)
 	r.readers.Go(func() { r.report("consumer", index, c.consume()) })
 	return nil
 }
@@ -46,36 +56,48 @@ func (r *run) addProducer(ctx context.Context, index int) error {
 	if err != nil {
 		return err
 	}
-	p := &producer{run: r, index: index, conn: conn, ledger: r.ledgers[index]}
-	p.encoder = newEncoder(r.Options, index, conn, r.bodies)
-	p.batch = int64(batchBytes/(len(p.encoder.head)+r.BodySize) + 1)
-	if r.Rate > 0 {
-		alarm, err := newAlarm(ctx)
-		if err != nil {
-			return err
+	encoder := newEncoder(r.Options, index, conn, r.bodies)
+	p, err := r.newProducer(ctx, index, int64(batchBytes/(len(encoder.head)+r.BodySize)+1))
+	p.conn, p.encode = conn, encoder.append
+	p.write = func(frames []byte) error {
+		if conn.FlushRaw(frames) == nil {
+			return nil
 		}
-		p.pacer = &pacer{alarm: alarm, interval: r.sendInterval(), stagger: float64(index) / float64(r.Producers)}
+		return p.awaitReason(ctx)
 	}
-	r.producers = append(r.producers, p)
+	listen := sync.OnceFunc(func() { r.readers.Go(func() { r.report("producer", index, p.listen()) }) })
 	if r.Receipts == 0 {
-		r.startListening(p)
+		listen()
 	}
-	return nil
+	r.goodbyes = append(r.goodbyes, listen, func() { sayGoodbye(conn) })
+	return err
 }
 
-func (r *run) startListening(p *producer) {
-	r.readers.Go(func() { r.report("producer", p.index, p.listen()) })
+// newProducer returns one even with an error. It has yet to be told how to encode and write.
+func (r *run) newProducer(ctx context.Context, index int, batch int64) (p *producer, err error) {
+	p = &producer{run: r, index: index, ledger: r.ledgers[index], batch: batch}
+	if r.Rate > 0 {
+		p.pacer = &pacer{interval: r.sendInterval(), stagger: float64(index) / float64(r.Producers)}
+		p.pacer.alarm, err = newAlarm(ctx)
+	}
+	r.producers = append(r.producers, p)
+	return p, err
 }
 
 // dial opens a connection that is closed when the context ends.
-func (r *run) dial(ctx context.Context) (*client.Conn, error) {
+func (r *run) dial(ctx context.Context, headers ...client.Header) (*client.Conn, error) {
 	waiting, cancel := r.patience(ctx, "CONNECT")
 	defer cancel()
-	conn, err := client.Dial(waiting, r.URL, r.Connect)
+	options := r.Connect
+	options.Headers = slices.Concat(options.Headers, headers)
+	conn, err := client.Dial(waiting, r.URL, options)
 	if err != nil {
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if r.protocol == "" {
+		r.server, r.protocol = brand(conn.Server()), "STOMP "+conn.Version().String()
+	}
 	return conn, nil
 }
 
@@ -91,18 +113,4 @@ func (r *run) readWithin(conn *client.Conn, what string) (*frame.Frame, error) {
 		err = fmt.Errorf("%w for %v, waiting for %s", ErrStalled, r.Timeout, what)
 	}
 	return f, err
-}
-
-// disconnect returns when every connection has had its receipt, or has failed.
-func (r *run) disconnect() {
-	for _, p := range r.producers {
-		if r.Receipts > 0 {
-			r.startListening(p)
-		}
-		sayGoodbye(p.conn)
-	}
-	for _, c := range r.consumers {
-		sayGoodbye(c.conn)
-	}
-	r.readers.Wait()
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -23,13 +22,16 @@ type consumer struct {
 
 	latencies histogram
 	leftovers int64
+	// refused and returned count the NACKs, and the messages that came again.
+	refused, returned int64
 }
 
 // stream is one producer's messages as one consumer sees them.
 type stream struct {
-	next    int64 // the least sequence that may come
-	touched bool
-	arrived []int64 // in this read, where consumers compete
+	next       int64   // the least sequence that may come
+	byPriority []int64 // the same for each priority, if they differ
+	touched    bool
+	arrived    []int64 // in this read, where consumers compete
 }
 
 func newConsumer(r *run, index int, conn *client.Conn) *consumer {
@@ -39,6 +41,9 @@ func newConsumer(r *run, index int, conn *client.Conn) *consumer {
 	}
 	for i := range c.streams {
 		c.streams[i].next = firstSequence(r.Options, index)
+		if r.Priorities {
+			c.streams[i].byPriority = make([]int64, priorities)
+		}
 	}
 	return c
 }
@@ -62,7 +67,6 @@ func (c *consumer) consume() error {
 
 func (c *consumer) takeBuffered() (done bool, err error) {
 	now := c.run.now()
-	measuredFrom := time.Duration(c.run.measuredFrom.Load())
 	for {
 		f, err := c.conn.Next()
 		if f == nil {
@@ -71,27 +75,31 @@ func (c *consumer) takeBuffered() (done bool, err error) {
 		if f.Command != frame.Message {
 			return isGoodbye(f), unexpectedUnlessGoodbye(f)
 		}
-		s, err := c.take(f)
-		if err != nil {
+		if err := c.take(f, now); err != nil {
 			return false, err
-		}
-		if s.sentAt >= measuredFrom {
-			c.latencies.add(now - s.sentAt)
 		}
 	}
 }
 
-// take checks and acknowledges a message. A leftover's stamp is zero.
-func (c *consumer) take(f *frame.Frame) (stamp, error) {
+// take checks and settles a message.
+func (c *consumer) take(f *frame.Frame, now time.Duration) error {
 	s, err := c.run.bodies.check(f.Body)
-	if err == nil {
-		err = c.checkOrder(f, s)
-	} else if errors.Is(err, errLeftover) {
+	switch {
+	case errors.Is(err, errLeftover):
 		c.leftovers++
-		err = nil
-	}
-	if err != nil {
-		return s, err
+	case err != nil:
+		return err
+	case c.run.Nack && string(f.Get("redelivered")) != "true":
+		c.refused++
+		c.conn.Nack(f)
+		return nil
+	default:
+		if err := c.check(f, s, now); err != nil {
+			return err
+		}
+		if c.returned++; int64(s.sentAt) >= c.run.measuredFrom.Load() {
+			c.latencies.add(now - s.sentAt)
+		}
 	}
 	switch c.run.Ack {
 	case ackIndividual:
@@ -99,45 +107,7 @@ func (c *consumer) take(f *frame.Frame) (stamp, error) {
 	case ackCumulative:
 		c.last.Headers = append(c.last.Headers[:0], f.Headers...)
 	}
-	return s, nil
-}
-
-func (c *consumer) checkOrder(f *frame.Frame, s stamp) error {
-	stream := &c.streams[s.producer]
-	if c.run.keys() > 0 {
-		stream.arrived = append(stream.arrived, s.sequence)
-		if err := c.checkKey(f, s); err != nil {
-			return err
-		}
-	} else if c.run.ledgers[s.producer].shared != nil {
-		stream.arrived = append(stream.arrived, s.sequence)
-		if s.sequence < stream.next { // a repeat, if the ledger says so
-			return cmp.Or(c.publish(s.producer), fmt.Errorf("%w: %v came after its message %d", ErrOutOfOrder, s, stream.next-1))
-		}
-	} else if s.sequence != stream.next {
-		return c.explainMismatch(s, stream.next)
-	}
-	stream.next = s.sequence + c.stride
-	if !stream.touched {
-		stream.touched = true
-		c.touched = append(c.touched, s.producer)
-	}
 	return nil
-}
-
-// explainMismatch is for a consumer that knows exactly which message is next.
-func (c *consumer) explainMismatch(s stamp, expected int64) error {
-	if (s.sequence-expected)%c.stride != 0 {
-		return fmt.Errorf("%w: %v does not match %s", ErrWrongSubscriber, s, selectorOf(c.index))
-	}
-	return misplaced(s, expected)
-}
-
-func misplaced(s stamp, expected int64) error {
-	if s.sequence < expected {
-		return fmt.Errorf("%w: %v came again", ErrDuplicated, s)
-	}
-	return fmt.Errorf("%w: %v came in the place of its message %d", ErrLost, s, expected)
 }
 
 // finishRead writes the acknowledgements of a whole read at once. It does so

@@ -1,16 +1,13 @@
 package bench
 
 import (
-	"strconv"
-	"strings"
-
 	"jmsgate/gateway/stomp/frame"
 )
 
 // encoder writes SEND frames, with the headers that never change encoded once.
 type encoder struct {
 	head     []byte
-	shards   [][]byte // a header line for each selector, group or topic
+	shards   [][]byte // a header line for each selector, priority, group or destination
 	receipts bool
 	bodies   *bodies
 
@@ -27,36 +24,33 @@ type peer interface {
 }
 
 func newEncoder(o Options, producer int, conn peer, bodies *bodies) *encoder {
-	head, version := frame.AppendCommand(nil, frame.Send), conn.Version()
-	if o.Patterns == 0 {
+	head, version, server := frame.AppendCommand(nil, frame.Send), conn.Version(), brand(conn.Server())
+	if o.subjects() == 0 {
 		head = frame.AppendHeader(head, version, "destination", o.Destination)
 	}
 	head = frame.AppendIntHeader(head, "content-length", int64(o.BodySize))
 	for _, header := range o.SendHeaders {
 		head = frame.AppendHeader(head, version, header.Name, header.Value)
 	}
-	e := &encoder{head: appendPersistent(head, conn.Server(), o.Persistent), receipts: o.Receipts > 0, bodies: bodies}
-	e.transaction, e.receiptOnLastSend = int64(o.Transaction), isRabbitMQ(conn.Server())
+	if o.Delay > 0 {
+		head = frame.AppendIntHeader(head, server.delayHeader(), o.Delay.Milliseconds())
+	}
+	e := &encoder{head: server.appendPersistent(appendProperties(head, o.Properties), o.Persistent), receipts: o.Receipts > 0, bodies: bodies}
+	e.transaction, e.receiptOnLastSend = int64(o.Transaction), server.isRabbitMQ()
 	if o.Selectors {
 		for consumer := range o.Consumers {
-			e.shards = append(e.shards, frame.AppendHeader(nil, version, selectorHeader, shardOf(consumer)))
+			e.shards = append(e.shards, frame.AppendHeader(nil, version, selectorHeader, o.shardOf(consumer)))
+		}
+	}
+	if o.Priorities {
+		for priority := range int64(priorities) {
+			e.shards = append(e.shards, frame.AppendIntHeader(nil, "priority", priority))
 		}
 	}
 	for key := range o.keys() {
 		e.shards = append(e.shards, o.appendKey(nil, version, producer, key))
 	}
 	return e
-}
-
-func isRabbitMQ(server string) bool { return strings.HasPrefix(server, "RabbitMQ") }
-
-// appendPersistent says it either way, since servers differ on the default. RabbitMQ's
-// default is false, and it would take the word to mean a private, transient queue.
-func appendPersistent(dst []byte, server string, persistent bool) []byte {
-	if !persistent && isRabbitMQ(server) {
-		return dst
-	}
-	return frame.AppendHeader(dst, frame.V10, "persistent", strconv.FormatBool(persistent))
 }
 
 // append adds a message, with a BEGIN before it or a COMMIT after it if one is due.

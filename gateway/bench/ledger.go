@@ -20,7 +20,7 @@ type ledger struct {
 
 func newLedger(o Options, window int64) *ledger {
 	l := &ledger{wake: make(chan struct{}, 1), keys: make([]keyState, o.keys())}
-	if o.keys() > 0 || o.Consumers > 1 && !o.FanOut && !o.Selectors {
+	if o.keys() > 0 || o.reorders() || o.Consumers > 1 && !o.FanOut && !o.Selectors {
 		l.lanes = make([]atomic.Int64, 1)
 		l.shared = &arrivals{bits: make([]uint64, window/64+1)}
 		return l

@@ -45,16 +45,30 @@ func TestDelayBehindTheTimetableCountsAsLatency(t *testing.T) {
 	}
 }
 
-func TestBodiesDoNotCompress(t *testing.T) {
-	b := newBodies(1024, 4)
-	var plain []byte
-	for i := range 400 {
-		plain = b.append(plain, stamp{producer: i % 4, sequence: int64(i / 4)})
+func TestBodiesCompressOnlyIfAsked(t *testing.T) {
+	for compressible, percent := range map[bool][2]int{false: {97, 101}, true: {5, 25}} {
+		b := newBodies(Options{BodySize: 1024, Producers: 4, Compressible: compressible})
+		var plain []byte
+		for i := range 400 {
+			plain = b.append(plain, stamp{producer: i % 4, sequence: int64(i / 4)})
+		}
+		var packed bytes.Buffer
+		packer, _ := flate.NewWriter(&packed, flate.BestCompression) // the level is valid
+		_, err := packer.Write(plain)
+		if err != nil || packer.Close() != nil || packed.Len() < len(plain)*percent[0]/100 || packed.Len() > len(plain)*percent[1]/100 {
+			t.Errorf("%d bytes became %d: %v", len(plain), packed.Len(), err)
+		}
 	}
-	var packed bytes.Buffer
-	packer, _ := flate.NewWriter(&packed, flate.BestCompression) // the level is valid
-	if _, err := packer.Write(plain); err != nil || packer.Close() != nil || packed.Len() < len(plain)*97/100 {
-		t.Errorf("%d bytes became %d: %v", len(plain), packed.Len(), err)
+}
+
+func TestAStampComesBackFromABodyOfAnySize(t *testing.T) {
+	for size := MinBodySize; size <= stampSize+1; size++ {
+		b := newBodies(Options{BodySize: size, Producers: maxConnections})
+		want := stamp{producer: maxConnections - 1, sequence: 1<<40 - 2, sentAt: 12 * 24 * time.Hour}
+		body := b.append(nil, want)
+		if got, err := b.check(body); got != want || err != nil || len(body) != size {
+			t.Errorf("%d bytes: got %+v, %v", size, got, err)
+		}
 	}
 }
 
@@ -72,7 +86,7 @@ func TestMakingAndCheckingAMessageAllocatesNothing(t *testing.T) {
 	allocations := testing.AllocsPerRun(100, func() {
 		wire = e.append(wire[:0], s)
 		s.sequence++
-		_, err := c.take(&frame.Frame{Body: wire[len(wire)-o.BodySize-2:][:o.BodySize]})
+		err := c.take(&frame.Frame{Body: wire[len(wire)-o.BodySize-2:][:o.BodySize]}, 0)
 		if err != nil || c.finishRead() != nil {
 			t.Fatal(err)
 		}

@@ -2,10 +2,6 @@ package bench
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +16,7 @@ type Options struct {
 	Destination string
 	FanOut      bool // every consumer gets every message; implied by /topic/
 	Selectors   bool // each consumer has a selector, and each message matches one
+	Durable     bool // each consumer has a durable subscription, which is deleted afterwards
 	Producers   int  // each has a connection of its own, as does each consumer
 	Consumers   int
 	BodySize    int
@@ -28,15 +25,27 @@ type Options struct {
 	Ack         string // auto, client or client-individual
 	Prefetch    int    // messages; auto has no prefetch
 
+	Match        string        // how a selector matches: equal, like or range
+	Compressible bool          // bodies are JSON, not random
+	Properties   int           // on each message
+	Priorities   bool          // messages have each priority in turn, and keep their order only within one
+	Delay        time.Duration // of each message; none may come early, and they have no order
+	Nack         bool          // each message is refused once, and must come again
+
+	// Only is send or receive, for half a run. One fills a queue with Count messages, and
+	// another with the same options drains it, perhaps after a restart of the server.
+	Only string
+
 	// Transaction is how many messages a producer commits together; 0 is no
 	// transactions. Receipts then counts commits, and is at least 1.
 	Transaction int
 
 	// At most one of these, Selectors and Transaction may be set.
-	Groups   int  // message groups of each producer
-	Patterns int  // wildcard subscriptions below the destination, shared out among the consumers
-	Requests bool // each producer waits for the reply to each message, on a temporary queue
-	Browse   int  // the depth of a queue that is filled once and then browsed
+	Groups       int  // message groups of each producer
+	Patterns     int  // wildcard subscriptions below the destination, shared out among the consumers
+	Destinations int  // queues or topics below the destination, shared out among the consumers
+	Requests     bool // each producer waits for the reply to each message, on a temporary queue
+	Browse       int  // the depth of a queue that is filled once and then browsed
 
 	// Window is how far all producers together may run ahead of the oldest
 	// undelivered message. Without it, a server that accepts faster than it
@@ -62,7 +71,7 @@ const (
 	DefaultPrefetch    = 1000
 	DefaultDuration    = 10 * time.Second
 	DefaultTimeout     = 15 * time.Second
-	MinBodySize        = stampSize
+	MinBodySize        = fieldsSize + 2
 )
 
 const (
@@ -70,11 +79,20 @@ const (
 	ackCumulative = "client"
 	ackIndividual = "client-individual"
 
+	matchEqual = "equal"
+	matchRange = "range"
+
+	onlySend    = "send"
+	onlyReceive = "receive"
+
+	priorities = 10
+
 	defaultWindow      = 10_000
 	defaultWindowBytes = 32 << 20
 
 	maxBodySize    = 1 << 30
 	maxConnections = 10_000
+	maxProperties  = 10_000
 	maxLanes       = 1_000_000
 	maxWindow      = 100_000_000
 	maxTransaction = 100_000
@@ -93,8 +111,12 @@ func (o Options) withDefaults() Options {
 	o.Ack = cmp.Or(o.Ack, DefaultAck)
 	o.Prefetch = cmp.Or(o.Prefetch, DefaultPrefetch)
 	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
-	if o.Transaction > 0 {
+	o.Match = cmp.Or(o.Match, matchEqual)
+	if o.Transaction > 0 || o.isAMQP() {
 		o.Receipts = cmp.Or(o.Receipts, 1)
+	}
+	if o.Only != "" {
+		o.Window = int(o.Count) + o.Producers*max(2*o.Transaction, 1)
 	}
 	o.Window = cmp.Or(o.Window,
 		max(min(defaultWindow, defaultWindowBytes/o.BodySize), o.Producers*max(2*o.Receipts*o.perReceipt(), 1)))
@@ -102,66 +124,12 @@ func (o Options) withDefaults() Options {
 		o.Duration = cmp.Or(o.Duration, DefaultDuration)
 	}
 	o.Connect.Limits.MaxBody = max(o.Connect.Limits.MaxBody, o.BodySize, 1<<20)
+	o.Connect.Limits.MaxHeaders = max(o.Connect.Limits.MaxHeaders, 2*maxProperties)
 	return o
 }
 
-func (o Options) validate() error {
-	if err := cmp.Or(
-		inRange("producers", o.Producers, 1, maxConnections),
-		inRange("consumers", o.Consumers, 1, maxConnections),
-		inRange("producers times consumers", o.Producers*o.Consumers, 1, maxLanes),
-		inRange("body size", o.BodySize, MinBodySize, maxBodySize),
-		inRange("receipts", o.Receipts, 0, maxReceipts),
-		inRange("prefetch", o.Prefetch, 1, math.MaxInt32),
-		inRange("transaction", o.Transaction, 0, maxTransaction),
-		inRange("producers times groups", o.Producers*o.Groups, 0, maxLanes),
-		inRange("patterns", o.Patterns, 0, maxLanes),
-		inRange("depth to browse", o.Browse, 0, maxWindow),
-		o.validateKind(),
-		// An open transaction must leave room to finish it.
-		inRange("window", o.Window, o.Producers*max(2*o.Transaction, 1), maxWindow),
-	); err != nil {
-		return err
-	}
-	switch {
-	case !slices.Contains([]string{ackAuto, ackCumulative, ackIndividual}, o.Ack):
-		return fmt.Errorf("ack mode %q is not %s, %s or %s", o.Ack, ackAuto, ackCumulative, ackIndividual)
-	case o.Count < 0 || o.Duration < 0 || o.WarmUp < 0 || o.Timeout < 0:
-		return errors.New("count, duration, warm-up and timeout cannot be negative")
-	case o.Rate != 0 && (o.Rate < minRate || math.IsNaN(o.Rate) || math.IsInf(o.Rate, 0)):
-		return fmt.Errorf("rate is %v, and must be 0 or a number from %v up", o.Rate, minRate)
-	case o.Transaction > 0 && o.Rate != 0:
-		return errors.New("transactions are sent as fast as they are confirmed, so they take no rate")
-	case o.Transaction > 0 && o.Count%int64(o.Producers*o.Transaction) != 0:
-		return fmt.Errorf("count is %d, and must be a multiple of %d, a transaction for each producer", o.Count, o.Producers*o.Transaction)
-	}
-	return nil
-}
-
-// validateKind refuses options that the kind of run would ignore.
-func (o Options) validateKind() error {
-	kinds := []bool{o.Groups > 0, o.Patterns > 0, o.Requests, o.Browse > 0}
-	switch chosen := len(slices.DeleteFunc(kinds, func(on bool) bool { return !on })); {
-	case chosen == 0:
-		return nil
-	case chosen > 1 || o.Selectors || o.Transaction > 0:
-		return errors.New("choose one of groups, patterns, requests, browse, selectors and transaction")
-	case o.FanOut != (o.Patterns > 0):
-		return errors.New("patterns need a topic, and groups, requests and browse need a queue")
-	case o.keys() == 0 && (o.Rate != 0 || o.Receipts > 0 || o.Ack != ackAuto):
-		return errors.New("requests and browse take no rate, receipts or ack mode")
-	case o.Browse > 0 && o.Producers*o.Consumers > 1:
-		return errors.New("browse uses one connection")
-	}
-	return nil
-}
-
-func inRange(name string, value, least, most int) error {
-	if value < least || value > most {
-		return fmt.Errorf("%s is %d, and must be from %d to %d", name, value, least, most)
-	}
-	return nil
-}
+// reorders says that a producer's messages may overtake each other.
+func (o Options) reorders() bool { return o.Priorities || o.Delay > 0 || o.Nack }
 
 // perReceipt is the number of messages that one receipt confirms.
 func (o Options) perReceipt() int { return max(o.Transaction, 1) }

@@ -17,10 +17,11 @@ const probeWait = 300 * time.Millisecond
 var ErrForeign = errors.New("the destination has messages that are not from a benchmark; choose another")
 
 // Probe looks at the first message of a queue, and acknowledges nothing. It fails with
-// ErrForeign if that is not one of a benchmark.
+// ErrForeign if that is not one of a benchmark. Many destinations have names of their own,
+// and over AMQP a run accepts only what it has checked, so neither is probed.
 func Probe(ctx context.Context, options Options) error {
 	options = options.withDefaults()
-	if err := options.validate(); err != nil || options.FanOut {
+	if err := options.validate(); err != nil || options.FanOut || options.Destinations > 0 || options.isAMQP() {
 		return err
 	}
 	ctx, end := context.WithCancelCause(ctx)
@@ -39,7 +40,7 @@ func Probe(ctx context.Context, options Options) error {
 		return nil
 	}
 	receipt := conn.NewReceipt()
-	headers := append(prefetchHeaders(conn.Server(), 1, r.BodySize), receipt, client.Header{Name: "ack", Value: "client-individual"})
+	headers := append(r.server.prefetch(1, r.BodySize), receipt, client.Header{Name: "ack", Value: "client-individual"})
 	conn.Subscribe("bench-probe", r.Destination, append(headers, r.SubscribeHeaders...)...)
 	if err := conn.AwaitReceipt(waiting, receipt, look); err != nil {
 		return err

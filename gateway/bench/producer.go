@@ -15,14 +15,15 @@ const batchBytes = 128 << 10
 // producer sends on one connection. It reads its own receipts between writes,
 // which saves a switch of goroutines for each.
 type producer struct {
-	run     *run
-	index   int
-	conn    *client.Conn
-	encoder *encoder
-	ledger  *ledger
-	pacer   *pacer // nil without a fixed rate
-	batch   int64  // messages in one write at most
-	buffer  []byte
+	run    *run
+	index  int
+	conn   *client.Conn // nil over AMQP, where write waits for the confirmations
+	encode func(dst []byte, s stamp) []byte
+	write  func(messages []byte) error
+	ledger *ledger
+	pacer  *pacer // nil without a fixed rate
+	batch  int64  // messages in one write at most
+	buffer []byte
 
 	sent      atomic.Int64 // messages
 	confirmed atomic.Int64 // receipts
@@ -56,7 +57,7 @@ func (p *producer) produce(ctx context.Context, ph phase) error {
 				break
 			}
 		}
-		if err := p.send(ctx, min(credit, left), now); err != nil {
+		if err := p.send(min(credit, left), now); err != nil {
 			return err
 		}
 		left -= min(credit, left)
@@ -104,7 +105,7 @@ func (p *producer) awaitTurn(ph phase, credit int64) (now time.Duration, due int
 	return now, due, err
 }
 
-func (p *producer) send(ctx context.Context, count int64, now time.Duration) error {
+func (p *producer) send(count int64, now time.Duration) error {
 	end := p.sent.Add(count)
 	p.buffer = p.buffer[:0]
 	for sequence := end - count; sequence < end; sequence++ {
@@ -112,12 +113,9 @@ func (p *producer) send(ctx context.Context, count int64, now time.Duration) err
 		if p.pacer != nil {
 			s.sentAt = p.pacer.chargedFrom(sequence, now)
 		}
-		p.buffer = p.encoder.append(p.buffer, s)
+		p.buffer = p.encode(p.buffer, s)
 	}
-	if p.conn.FlushRaw(p.buffer) == nil {
-		return nil
-	}
-	return p.awaitReason(ctx)
+	return p.write(p.buffer)
 }
 
 // awaitReason follows a failed write: the reading side fails too, and has the

@@ -47,7 +47,7 @@ func (r *run) requestAndReply(ctx context.Context) (Result, error) {
 	}
 	start := r.now()
 	latencies, err := r.ask(requesters, r.Duration, r.Count)
-	return r.summarize(requesters[0].conn, latencies.total, latencies, r.now()-start), err
+	return r.summarize(latencies.total, latencies, r.now()-start), err
 }
 
 func respond(conn *client.Conn) error {
@@ -56,7 +56,7 @@ func respond(conn *client.Conn) error {
 		request, err := conn.Read()
 		for reply = reply[:0]; request != nil; request, err = conn.Next() {
 			reply = frame.AppendHeader(frame.AppendCommand(reply, frame.Send), conn.Version(), "destination", request.Get("reply-to"))
-			reply = appendPersistent(reply, conn.Server(), false)
+			reply = brand(conn.Server()).appendPersistent(reply, false)
 			reply = frame.AppendBody(frame.AppendIntHeader(reply, "content-length", int64(len(request.Body))), request.Body)
 		}
 		if err != nil {
@@ -72,7 +72,7 @@ func (r *run) newRequester(ctx context.Context, index int) (*requester, error) {
 		return nil, err
 	}
 	replies := fmt.Sprintf("/temp-queue/bench-%d", index)
-	if !isRabbitMQ(conn.Server()) { // where reply-to subscribes, and a SUBSCRIBE is refused
+	if !r.server.isRabbitMQ() { // where reply-to subscribes, and a SUBSCRIBE is refused
 		if err := r.subscribe(ctx, conn, nil, "replies", replies); err != nil {
 			return nil, err
 		}

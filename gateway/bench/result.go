@@ -1,16 +1,12 @@
 package bench
 
-import (
-	"time"
-
-	"jmsgate/gateway/stomp/client"
-)
+import "time"
 
 // Result is what a run measured. The time runs from the first send until every
 // message was delivered and, where receipts were asked for, confirmed.
 type Result struct {
 	Server                string  `json:"server"`
-	Protocol              string  `json:"protocol"` // the STOMP version
+	Protocol              string  `json:"protocol"` // such as STOMP 1.2
 	Messages              int64   `json:"messages"`
 	Deliveries            int64   `json:"deliveries"`
 	Leftovers             int64   `json:"leftovers"` // messages of an earlier run, which were discarded
@@ -40,16 +36,19 @@ func (r *run) result(messages int64, elapsed time.Duration) Result {
 		latencies.merge(&c.latencies)
 		leftovers += c.leftovers
 	}
-	result := r.summarize(r.producers[0].conn, messages, &latencies, elapsed)
+	result := r.summarize(messages, &latencies, elapsed)
 	result.Leftovers = leftovers
+	if r.Only != "" { // the stamps are of another clock
+		result.Latency = Latency{}
+	}
 	return result
 }
 
-func (r *run) summarize(conn *client.Conn, messages int64, latencies *histogram, elapsed time.Duration) Result {
+func (r *run) summarize(messages int64, latencies *histogram, elapsed time.Duration) Result {
 	seconds := max(elapsed, 1).Seconds()
 	result := Result{
-		Server:              conn.Server(),
-		Protocol:            conn.Version().String(),
+		Server:              string(r.server),
+		Protocol:            r.protocol,
 		Messages:            messages,
 		Deliveries:          latencies.total,
 		Seconds:             seconds,

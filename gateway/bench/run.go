@@ -1,4 +1,4 @@
-// Package bench puts load on any STOMP server, checks every delivery, and
+// Package bench puts load on any STOMP or AMQP 1.0 server, checks every delivery, and
 // measures rate and latency from end to end.
 //
 // It is meant to share a machine with the server, so it does little for each
@@ -25,6 +25,9 @@ type run struct {
 	ledgers        []*ledger // by producer
 	producers      []*producer
 	consumers      []*consumer
+	goodbyes       []func() // after these, each reader ends with its receipt
+	server         brand
+	protocol       string
 
 	epoch        time.Time
 	measuredFrom atomic.Int64 // messages that were sent before this are the warm-up
@@ -55,7 +58,7 @@ func newRun(o Options, fail context.CancelCauseFunc) *run {
 	r := &run{
 		Options:        o,
 		producerWindow: int64(o.Window / o.Producers),
-		bodies:         newBodies(o.BodySize, o.Producers),
+		bodies:         newBodies(o),
 		epoch:          time.Now(),
 		fail:           fail,
 	}
@@ -67,7 +70,7 @@ func newRun(o Options, fail context.CancelCauseFunc) *run {
 }
 
 // now is the run's clock. It is never zero, which is a leftover's send time.
-func (r *run) now() time.Duration { return time.Since(r.epoch) + 1 }
+func (r *run) now() time.Duration { return time.Since(r.epoch).Truncate(tick) + tick }
 
 func (r *run) execute(ctx context.Context) (Result, error) {
 	switch {
@@ -75,6 +78,10 @@ func (r *run) execute(ctx context.Context) (Result, error) {
 		return r.requestAndReply(ctx)
 	case r.Browse > 0:
 		return r.browse(ctx)
+	case r.Only == onlyReceive:
+		return r.receiveBacklog(ctx)
+	case r.Only == onlySend:
+		r.sendToNobody()
 	}
 	if err := r.connect(ctx); err != nil {
 		return Result{}, err
@@ -86,12 +93,18 @@ func (r *run) execute(ctx context.Context) (Result, error) {
 	start, before := r.now(), r.tally().sent
 	r.measuredFrom.Store(int64(start))
 	r.sendAndDrain(ctx, r.Duration, r.Count)
-	elapsed := r.now() - start
-	r.disconnect()
+	return r.finish(ctx, r.tally().sent-before, r.now()-start)
+}
+
+func (r *run) finish(ctx context.Context, messages int64, elapsed time.Duration) (Result, error) {
+	for _, goodbye := range r.goodbyes {
+		goodbye()
+	}
+	r.readers.Wait()
 	if ctx.Err() != nil {
 		return Result{}, context.Cause(ctx)
 	}
-	return r.result(r.tally().sent-before, elapsed), nil
+	return r.result(messages, elapsed), r.checkRefusals()
 }
 
 // sendAndDrain runs all producers until the duration or the count is reached, and

@@ -101,7 +101,7 @@ func TestATransactionsReceiptIsTheOneThatAwaitsTheDisk(t *testing.T) {
 		"jmsgate":        "BEGIN:5 SEND:5 SEND:5 COMMIT:5+receipt",
 		"RabbitMQ/4.2.5": "BEGIN:5 SEND:5 SEND:5+receipt COMMIT:5",
 	} {
-		e := newEncoder(options, 0, serverNamed(server), newBodies(options.BodySize, 1))
+		e := newEncoder(options, 0, serverNamed(server), newBodies(options))
 		reader := frame.NewReader(bytes.NewReader(e.append(e.append(nil, stamp{sequence: 10}), stamp{sequence: 11})), frame.Limits{})
 		var got []string
 		for reader.Fill() == nil {
@@ -119,7 +119,7 @@ func TestATransactionsReceiptIsTheOneThatAwaitsTheDisk(t *testing.T) {
 }
 
 func TestArtemisGetsItsWindowInBytes(t *testing.T) {
-	got := prefetchHeaders("ActiveMQ-Artemis/2.40.0", 10, 488)
+	got := brand("ActiveMQ-Artemis/2.40.0").prefetch(10, 488)
 	if want := []client.Header{{Name: "consumer-window-size", Value: "10000"}}; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
@@ -144,15 +144,15 @@ func at(target int, change func(message) []message) *broker {
 	}}
 }
 
-// delaying delivers the fifth SEND after the tenth.
-func delaying() *broker {
+// delaying delivers the fifth SEND after a later one.
+func delaying(until int) *broker {
 	var held message
 	return &broker{tamper: func(n int, m message) []message {
 		switch n {
 		case 4:
 			held = m
 			return nil
-		case 9:
+		case until:
 			return []message{m, held}
 		}
 		return []message{m}
@@ -176,19 +176,24 @@ func TestFaultFailsTheRun(t *testing.T) {
 		options Options
 		want    error
 	}{
-		"gap":                    {at(5, drop), one, ErrLost},
-		"repeat":                 {at(5, repeat), one, ErrDuplicated},
-		"repeat of the last":     {at(19, repeat), one, ErrDuplicated},
-		"repeat to another":      {at(19, repeat), two, ErrDuplicated},
-		"overtaken":              {delaying(), one, ErrLost},
-		"overtaken on one of 2":  {delaying(), two, ErrOutOfOrder},
-		"bit in the stamp":       {at(5, flip(5)), one, ErrCorrupt},
-		"bit in the last byte":   {at(5, flip(255)), one, ErrCorrupt},
-		"short body":             {at(5, func(m message) []message { return []message{{body: m.body[:255]}} }), one, ErrCorrupt},
-		"a stranger's message":   {at(5, func(message) []message { return []message{{body: []byte("hi")}} }), one, ErrCorrupt},
-		"overtaken in its group": {delaying(), Options{Groups: 2}, ErrLost},
-		"patterns not evaluated": {&broker{}, Options{Destination: "/topic/a", Patterns: 2}, ErrWrongSubscriber},
-		"selector not evaluated": {&broker{ignoreSelectors: true}, Options{Destination: "/topic/a", Consumers: 2, Selectors: true}, ErrWrongSubscriber},
+		"gap":                       {at(5, drop), one, ErrLost},
+		"repeat":                    {at(5, repeat), one, ErrDuplicated},
+		"repeat of the last":        {at(19, repeat), one, ErrDuplicated},
+		"repeat to another":         {at(19, repeat), two, ErrDuplicated},
+		"overtaken":                 {delaying(9), one, ErrLost},
+		"overtaken on one of 2":     {delaying(9), two, ErrOutOfOrder},
+		"bit in the stamp":          {at(5, flip(5)), one, ErrCorrupt},
+		"bit in the last byte":      {at(5, flip(255)), one, ErrCorrupt},
+		"short body":                {at(5, func(m message) []message { return []message{{body: m.body[:255]}} }), one, ErrCorrupt},
+		"a stranger's message":      {at(5, func(message) []message { return []message{{body: []byte("hi")}} }), one, ErrCorrupt},
+		"overtaken in its group":    {delaying(9), Options{Groups: 2}, ErrLost},
+		"bit in the smallest body":  {at(5, flip(9)), Options{BodySize: MinBodySize}, ErrCorrupt},
+		"properties dropped":        {&broker{}, Options{Properties: 2}, ErrCorrupt},
+		"delay ignored":             {&broker{}, Options{Delay: time.Hour}, ErrEarly},
+		"repeat among priorities":   {at(5, repeat), Options{Priorities: true}, ErrDuplicated},
+		"overtaken in its priority": {delaying(14), Options{Priorities: true}, ErrOutOfOrder},
+		"patterns not evaluated":    {&broker{}, Options{Destination: "/topic/a", Patterns: 2}, ErrWrongSubscriber},
+		"selector not evaluated":    {&broker{ignoreSelectors: true}, Options{Destination: "/topic/a", Consumers: 2, Selectors: true}, ErrWrongSubscriber},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.options.Count = 20
@@ -206,7 +211,7 @@ func TestAGroupMayNotChangeItsConsumer(t *testing.T) {
 		want     error
 	}{{0, nil}, {1, nil}, {0, nil}, {0, ErrSplitGroup}} {
 		message := &frame.Frame{Body: r.bodies.append(nil, stamp{sequence: int64(sequence)})}
-		if _, err := newConsumer(r, c.consumer, nil).take(message); !errors.Is(err, c.want) {
+		if err := newConsumer(r, c.consumer, nil).take(message, 0); !errors.Is(err, c.want) {
 			t.Errorf("message %d: got %v, want %v", sequence, err, c.want)
 		}
 	}
@@ -233,7 +238,7 @@ func TestServersErrorIsReported(t *testing.T) {
 }
 
 func TestLeftoversOfAnEarlierRunAreDiscarded(t *testing.T) {
-	old := message{body: newBodies(100, 9).append(nil, stamp{producer: 8, sequence: 3, sentAt: time.Hour})}
+	old := message{body: newBodies(Options{BodySize: 100, Producers: 9}).append(nil, stamp{producer: 8, sequence: 3, sentAt: time.Hour})}
 	result, err := runAgainst(t, at(0, func(m message) []message { return []message{old, m} }), Options{Count: 10})
 	if err != nil || result.Leftovers != 1 || result.Deliveries != 10 {
 		t.Errorf("got %+v, %v", result, err)
@@ -242,14 +247,20 @@ func TestLeftoversOfAnEarlierRunAreDiscarded(t *testing.T) {
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	for want, options := range map[string]Options{
-		"producers is -1":    {Producers: -1},
-		"body size is 31":    {BodySize: MinBodySize - 1},
-		"receipts is":        {Receipts: maxReceipts + 1},
-		"window is 2":        {Producers: 3, Window: 2},
-		`ack mode "never"`:   {Ack: "never"},
-		"cannot be negative": {Count: -1},
-		"rate is NaN":        {Rate: math.NaN()},
-		"rate is -1":         {Rate: -1},
+		"producers is -1":           {Producers: -1},
+		"body size is 15":           {BodySize: MinBodySize - 1},
+		"receipts is":               {Receipts: maxReceipts + 1},
+		"window is 2":               {Producers: 3, Window: 2},
+		`ack mode "never"`:          {Ack: "never"},
+		"cannot be negative":        {Count: -1},
+		"rate is NaN":               {Rate: math.NaN()},
+		"match is":                  {Match: "like"},
+		"plain queue to themselves": {Priorities: true, Selectors: true},
+		"nack needs":                {Nack: true},
+		"need one topic":            {Durable: true},
+		"AMQP is for":               {URL: "amqp://", Transaction: 1},
+		"half a run":                {Only: onlySend},
+		"rate is -1":                {Rate: -1},
 	} {
 		if _, err := Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -1,6 +1,6 @@
 //go:build integration && linux
 
-// Package backlog measures the built binary with many messages waiting:
+// Package backlog measures the built binary with many messages waiting, and how its work grows:
 //
 //	go test -tags integration -bench . -benchtime 1x -timeout 1h ./integration/backlog
 package backlog

@@ -4,14 +4,10 @@ package backlog
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-	"syscall"
 	"testing"
 	"time"
 
+	"jmsgate/integration/internal/peer"
 	"jmsgate/integration/internal/rig"
 )
 
@@ -40,31 +36,10 @@ func (s server) timeToFirstDelivery(queue string) time.Duration {
 }
 
 // peakMemory is the most bytes that were resident since the latest start.
-func (s server) peakMemory() float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.PID()))
-	var kibibytes float64
-	if err == nil {
-		_, rest, _ := strings.Cut(string(status), "VmHWM:")
-		_, err = fmt.Sscan(rest, &kibibytes)
-	}
-	if err != nil {
-		s.b.Fatal(err)
-	}
-	return kibibytes * 1024
-}
+func (s server) peakMemory() float64 { return usageOf(s.b, s.Process).PeakMemory }
 
-// diskUse counts allocated blocks, as du does.
-func (s server) diskUse() (bytes float64) {
-	err := filepath.WalkDir(s.dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		// The server may have removed the file since it was listed.
-		if info, err := entry.Info(); err == nil {
-			bytes += 512 * float64(info.Sys().(*syscall.Stat_t).Blocks)
-		}
-		return nil
-	})
+func (s server) diskUse() float64 {
+	bytes, err := peer.DiskUse(s.dir)
 	if err != nil {
 		s.b.Fatal(err)
 	}

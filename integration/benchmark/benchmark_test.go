@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/xml"
 	"errors"
 	"os"
 	"strings"
@@ -25,10 +26,10 @@ func mustPlan(t *testing.T, args ...string) plan {
 }
 
 // reportOf gives each server of the plan its cell for the plan's first workload.
-func reportOf(p plan, cells ...cell) report {
-	r := report{plan: p, disk: diskFigures{bytesPerSecond: 1000 * 64 << 10, syncsPerSecond: 2000, syncP99: 0.7}}
+func reportOf(p plan, cells ...cell) *report {
+	r := &report{plan: p, disk: diskFigures{bytesPerSecond: 1000 * 64 << 10, syncsPerSecond: 2000, syncP99: 0.7}}
 	for i, s := range p.servers {
-		r.columns = append(r.columns, column{server: s, cells: map[string]cell{p.workloads[0].name: cells[i]}})
+		r.columns = append(r.columns, &column{server: s, cells: map[string]cell{p.workloads[0].name: cells[i]}})
 	}
 	return r
 }
@@ -37,54 +38,48 @@ func TestVerdictIsAgainstTheBestPeer(t *testing.T) {
 	for _, c := range []struct {
 		workload                      string
 		ours, classic, artemis, relay float64
-		advantage, met                string
+		want                          string
 	}{
-		{"persistent", 500, 50, 100, 9000, "5.00x", "yes"},
-		{"persistent", 499.9, 100, 50, 9000, "4.99x", "**no**"},
-		{"latency", 0.25, 2, 0.5, 0.01, "2.00x", "yes"},
-		{"latency", 1, 0.5, 2, 0.01, "0.50x", "**no**"},
-		{"large", 700, 1400, 10, 9000, "0.50x", "yes, at 70% of the disk's ceiling"},
-		{"large", 699, 1398, 10, 9000, "0.50x", "**no**"},
-		{"one-waiting", 1500, 1500, 10, 9000, "1.00x", "yes, at 75% of the disk's ceiling"},
-		{"many-waiting", 1500, 1500, 10, 9000, "1.00x", "**no**"},
-		{"tls", 1500, 1500, 10, 2000, "1.00x", "yes, at 75% of the client's ceiling"},
-		{"tls", 1500, 1500, 10, 0, "1.00x", "**no**"},
-		{"latency", 1, 1, 2, 0.75, "1.00x", "yes, at 75% of the client's ceiling"},
-		{"persistent-latency", 1, 1, 2, 0.01, "1.00x", "yes, at 70% of the disk's ceiling"},
+		{"base", 800, 50, 100, 9000, "800/s, 8.0x"},
+		{"base", 799, 100, 50, 9000, "799/s, **7.9x of 8x, 8% of client, lost**"},
+		{"latency", 0.25, 2, 0.5, 0.01, "0.25 ms, 2.0x"},
+		{"latency", 1, 1, 2, 0.75, "1.00 ms, 1.0x, 75% of client"},
+		{"64k", 700, 1400, 10, 9000, "700/s, 0.5x, 70% of disk"},
+		{"64k", 699, 1398, 10, 9000, "699/s, **0.5x, 69% of disk, lost**"},
+		{"one-waiting", 1500, 1500, 10, 9000, "1.5k/s, 1.0x, 75% of disk"},
+		{"durable", 1500, 1500, 10, 0, "1.5k/s, **1.0x, lost**"},
+		{"persistent-latency", 1, 1, 2, 0.01, "1.00 ms, 1.0x, 70% of disk"},
+		{"backlog", 900, 300, 0, 0, "900/s of 10M, 3.0x"},
 	} {
 		p := mustPlan(t, "-servers", "relay,jmsgate,classic,artemis", "-workloads", c.workload)
 		r := reportOf(p, cell{figure: c.ours}, cell{figure: c.classic}, cell{figure: c.artemis}, cell{figure: c.relay})
-		if got := r.judge(p.workloads[0]); got.advantage != c.advantage || got.met != c.met {
-			t.Errorf("%+v: got %+v", c, got)
+		if got := r.text(r.columns[0], p.workloads[0]); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }
 
-func TestFailedPeerLeavesNoVerdict(t *testing.T) {
-	p := mustPlan(t, "-servers", "jmsgate,classic,artemis", "-workloads", "fan-out")
-	got := reportOf(p, cell{figure: 2e6}, cell{figure: 1234}, cell{err: errors.New("stalled")}).markdown()
-	for _, want := range []string{"| 2M/s | 1.23k/s | failed |  | 5x |  |\n", "- Artemis, fan-out: stalled\n"} {
-		if !strings.Contains(got, want) {
+func TestAPeerThatFailsOrLacksARowSaysSo(t *testing.T) {
+	p := mustPlan(t, "-servers", "jmsgate,classic,artemis,rabbitmq", "-workloads", "like")
+	r := reportOf(p, cell{figure: 2e6}, cell{figure: 1e5}, cell{err: errors.New("stalled")}, cell{})
+	for _, want := range []string{"| 100k/s | **failed** | lacks it | 2M/s, 20.0x |\n", "- Artemis failed in `like`: stalled\n"} {
+		if got := r.markdown(); !strings.Contains(got, want) || r.jmsgateFailed() {
 			t.Errorf("no %q in\n%s", want, got)
 		}
 	}
+	var plot struct {
+		Dots []struct{} `xml:"circle"`
+	}
+	if err := xml.Unmarshal([]byte(r.plot()), &plot); err != nil || len(plot.Dots) != 2 {
+		t.Errorf("want a dot in the legend and one for the cell: %v\n%s", err, r.plot())
+	}
 }
 
-func TestEachBackendIsJudgedAgainstItsOwnOpponents(t *testing.T) {
-	p := mustPlan(t, "-servers", "classic,rabbitmq,jmsgate-kafka,franz-go,jmsgate-rabbitmq,amqp091", "-workloads", "persistent")
-	got := reportOf(p, cell{figure: 50}, cell{figure: 20}, cell{figure: 200, p99: 7}, cell{figure: 401}, cell{figure: 30}, cell{figure: 40}).markdown()
-	for _, want := range []string{
-		"| Workload | ActiveMQ Classic | RabbitMQ | Times",
-		"| jmsgate on Kafka | 200/s | 7.00 ms | n/a | n/a |\n",
-		"| jmsgate on Kafka | the best peer | 4.00x | 2x | yes |\n",
-		"| jmsgate on Kafka | plain franz-go | 0.49x | 0.5x | **no** |\n",
-		"| jmsgate on RabbitMQ | RabbitMQ's STOMP plugin | 1.50x | 2x | yes, at 75% of the backend's ceiling |\n",
-		"| jmsgate on RabbitMQ | native AMQP | 0.75x | none |  |\n",
-		"fsync",
-	} {
-		if !strings.Contains(got, want) {
-			t.Errorf("no %q in\n%s", want, got)
-		}
+func TestOnlyACellUnderItsTargetHasItsBackendMeasured(t *testing.T) {
+	p := mustPlan(t, "-servers", "jmsgate-kafka,jmsgate-rabbitmq,artemis,franz-go,amqp091", "-workloads", "tls")
+	r, w := reportOf(p, cell{figure: 200}, cell{figure: 30}, cell{figure: 50}, cell{}, cell{figure: 40}), p.workloads[0]
+	if got := r.text(r.columns[1], w); r.needs(p.servers[3], w) || !r.needs(p.servers[4], w) || got != "30/s, 0.6x, 75% of backend" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -94,8 +89,8 @@ func TestFranzGoIsMeasuredFromSendToDelivery(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer cluster.Close()
-	result, err := runNative(t.Context(), franzGo(cluster.ListenAddrs()[0]), 256, 0, 100*time.Millisecond)
-	if err != nil || result.Messages < nativeReceipts || result.Latency.P99 <= 0 {
+	result, err := runNative(t.Context(), franzGo(cluster.ListenAddrs()[0]), workload{}, 0, 100*time.Millisecond)
+	if err != nil || result.Messages < 500 || result.Latency.P99 <= 0 {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }
@@ -115,7 +110,7 @@ func TestMedian(t *testing.T) {
 func TestRelayDeliversAndLeavesNothingBehind(t *testing.T) {
 	p := mustPlan(t, "-servers", "relay")
 	p.logs = t.TempDir()
-	in, err := launch(t.Context(), p, p.servers[0])
+	in, err := launch(t.Context(), p, p.servers[0], workload{})
 	if err != nil {
 		t.Fatal(err)
 	}

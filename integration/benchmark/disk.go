@@ -38,15 +38,16 @@ func measureDisk(p plan) (ceiling diskFigures, err error) {
 		return ceiling, err
 	}
 	large, err := measureSyncs(filepath.Join(dir, "large"), largeWrite, largeWriteFile, p.repeats)
-	return diskFigures{syncsPerSecond: small.figure, syncP99: small.p99, bytesPerSecond: large.figure * largeWrite}, err
+	small.bytesPerSecond = large.bytesPerSecond
+	return small, err
 }
 
-// measureSyncs returns synced writes a second. It writes the whole file first:
+// measureSyncs writes the whole file first:
 // after a mere fallocate, each sync would still have metadata to commit.
-func measureSyncs(path string, writeSize, fileSize, repeats int) (syncs cell, err error) {
+func measureSyncs(path string, writeSize, fileSize, repeats int) (syncs diskFigures, err error) {
 	file, err := os.Create(path)
 	if err != nil {
-		return cell{}, err
+		return syncs, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	data := make([]byte, largeWrite)
@@ -55,15 +56,15 @@ func measureSyncs(path string, writeSize, fileSize, repeats int) (syncs cell, er
 		_, err = file.Write(data[written%len(data):][:smallPage])
 	}
 	if err = errors.Join(err, file.Sync()); err != nil {
-		return cell{}, err
+		return syncs, err
 	}
 	rates, p99s := make([]float64, repeats), make([]float64, repeats)
 	for i := range rates {
 		if rates[i], p99s[i], err = overwrite(file, data[:writeSize], fileSize); err != nil {
-			return cell{}, err
+			return syncs, err
 		}
 	}
-	return cell{figure: median(rates), p99: median(p99s)}, nil
+	return diskFigures{median(rates), median(rates) * float64(writeSize), median(p99s)}, nil
 }
 
 // smallPage keeps the page cache from using large folios for the file, of which a

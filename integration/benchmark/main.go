@@ -1,7 +1,8 @@
 //go:build linux
 
 // Command benchmark runs the same workloads against jmsgate and its peers, one
-// server at a time on loopback, and prints the comparison as Markdown.
+// server at a time on loopback, and prints the comparison as Markdown. It keeps that
+// and a plot up to date as it goes, in .cache/bench/matrix.md and matrix.svg.
 // integration/bench.sh builds it and runs it from the repository's root.
 package main
 
@@ -44,13 +45,13 @@ func run(p plan) error {
 			return fmt.Errorf("install %s: %w", s.title, err)
 		}
 	}
-	r, err := measureAll(ctx, p)
-	if err != nil {
+	r := &report{plan: p}
+	if err := r.measure(ctx); err != nil {
 		return err
 	}
 	fmt.Print(r.markdown())
-	if failures := r.failures(); len(failures) > 0 {
-		return fmt.Errorf("%d measurements failed; the servers' logs are in %s", len(failures), p.logs)
+	if r.jmsgateFailed() {
+		return fmt.Errorf("jmsgate failed in a cell; the servers' logs are in %s", p.logs)
 	}
 	return nil
 }

@@ -16,12 +16,12 @@ import (
 	"jmsgate/gateway/bench"
 )
 
-// The shape of the persistent workload, as jmsgate bench runs it.
+// The base's shape, as jmsgate bench runs it.
 const (
-	nativePairs    = 4
-	nativeReceipts = 500
-	nativeWindow   = 10_000 / nativePairs
-	nativePrefetch = 1000
+	nativePairs       = 4
+	nativeWindow      = 10_000
+	nativeWindowBytes = 32 << 20
+	nativePrefetch    = 1000
 
 	// latencySample keeps the cost of timing out of the rate.
 	latencySample = 16
@@ -32,10 +32,12 @@ const (
 // lanes gets a producer, and there are as many consumers.
 type nativeClient func(ctx context.Context, load *nativeLoad) (send func(lane int, bodies [][]byte) error, stop func(), err error)
 
-// nativeLoad is the persistent workload without STOMP or a gateway. It counts
-// deliveries, and leaves their order and content unchecked, which favours it.
+// nativeLoad is a row's messages without STOMP, a gateway or the row's feature. It counts
+// deliveries, and leaves their order and content unchecked. All that favours it.
 type nativeLoad struct {
-	lanes [nativePairs]nativeLane
+	lanes []nativeLane
+	size  int
+	paced bool // it sends one message each millisecond, and times them all
 	epoch time.Time
 	fail  context.CancelCauseFunc
 
@@ -45,19 +47,25 @@ type nativeLoad struct {
 
 // nativeLane is the progress of one producer's messages.
 type nativeLane struct {
+	receipts, window     int64
 	sent                 int64
 	confirmed, delivered atomic.Int64
 	moved                chan struct{}
 }
 
-func runNative(ctx context.Context, client nativeClient, bodySize int, warmUp, duration time.Duration) (bench.Result, error) {
+func runNative(ctx context.Context, client nativeClient, w workload, warmUp, duration time.Duration) (bench.Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, warmUp+duration+nativeStall, errors.New("not all messages were confirmed and delivered"))
 	defer cancel()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	load := &nativeLoad{epoch: time.Now(), fail: fail}
+	s := w.shape()
+	// More producers share the connections, as they do behind a gateway.
+	lanes := min(s.producers, nativePairs)
+	load := &nativeLoad{lanes: make([]nativeLane, lanes), size: s.size, paced: w.latency, epoch: time.Now(), fail: fail}
 	for i := range load.lanes {
-		load.lanes[i].moved = make(chan struct{}, 1)
+		lane := &load.lanes[i]
+		lane.receipts, lane.moved = int64(s.producers*s.pending/lanes), make(chan struct{}, 1)
+		lane.window = max(2*lane.receipts, int64(min(nativeWindow, nativeWindowBytes/s.size)/lanes))
 	}
 	send, stop, err := client(ctx, load)
 	if err != nil {
@@ -65,10 +73,10 @@ func runNative(ctx context.Context, client nativeClient, bodySize int, warmUp, d
 	}
 	defer stop()
 
-	load.sendAndDrain(ctx, send, bodySize, warmUp)
+	load.sendAndDrain(ctx, send, warmUp)
 	load.takeLatencies()
 	start := time.Now()
-	messages := load.sendAndDrain(ctx, send, bodySize, duration)
+	messages := load.sendAndDrain(ctx, send, duration)
 	result := bench.Result{Messages: messages, DeliveriesPerSecond: float64(messages) / time.Since(start).Seconds()}
 	if sorted := load.takeLatencies(); len(sorted) > 0 {
 		result.Latency.P50, result.Latency.P99 = sorted[len(sorted)/2].Seconds()*1000, sorted[len(sorted)*99/100].Seconds()*1000
@@ -76,10 +84,10 @@ func runNative(ctx context.Context, client nativeClient, bodySize int, warmUp, d
 	return result, context.Cause(ctx)
 }
 
-func (l *nativeLoad) sendAndDrain(ctx context.Context, send func(int, [][]byte) error, bodySize int, duration time.Duration) int64 {
+func (l *nativeLoad) sendAndDrain(ctx context.Context, send func(int, [][]byte) error, duration time.Duration) int64 {
 	var messages atomic.Int64
 	var producers sync.WaitGroup
-	filler := make([]byte, bodySize)
+	filler := make([]byte, l.size)
 	rand.Read(filler)
 	end := time.Now().Add(duration)
 	for i := range l.lanes {
@@ -89,6 +97,9 @@ func (l *nativeLoad) sendAndDrain(ctx context.Context, send func(int, [][]byte) 
 				bodies := l.newBodies(i, filler)
 				messages.Add(int64(len(bodies)))
 				l.check(send(i, bodies))
+				if l.paced {
+					time.Sleep(time.Millisecond)
+				}
 			}
 			lane.await(ctx, func() bool { return min(lane.confirmed.Load(), lane.delivered.Load()) >= lane.sent })
 			if extra := lane.delivered.Load() - lane.sent; extra > 0 {
@@ -103,10 +114,14 @@ func (l *nativeLoad) sendAndDrain(ctx context.Context, send func(int, [][]byte) 
 // newBodies takes all of a lane's credit. A body begins with its lane and, if it is timed, the time.
 func (l *nativeLoad) newBodies(index int, filler []byte) [][]byte {
 	lane, now := &l.lanes[index], time.Since(l.epoch)
-	bodies := slices.Collect(slices.Chunk(slices.Repeat(filler, int(lane.credit())), len(filler)))
+	count := int(lane.credit())
+	if l.paced {
+		count = 1
+	}
+	bodies := slices.Collect(slices.Chunk(slices.Repeat(filler, count), len(filler)))
 	for _, body := range bodies {
 		var sentAt time.Duration
-		if lane.sent%latencySample == 0 {
+		if l.paced || lane.sent%latencySample == 0 {
 			sentAt = now
 		}
 		body[0] = byte(index)
@@ -147,7 +162,7 @@ func (l *nativeLoad) takeLatencies() []time.Duration {
 }
 
 func (l *nativeLane) credit() int64 {
-	return min(l.confirmed.Load()+nativeReceipts, l.delivered.Load()+nativeWindow) - l.sent
+	return min(l.confirmed.Load()+l.receipts, l.delivered.Load()+l.window) - l.sent
 }
 
 func (l *nativeLane) wake() {

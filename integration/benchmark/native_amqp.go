@@ -28,7 +28,7 @@ type amqpRun struct {
 func amqp091(url string) nativeClient {
 	return func(_ context.Context, load *nativeLoad) (func(int, [][]byte) error, func(), error) {
 		r := &amqpRun{load: load}
-		for lane := range nativePairs {
+		for lane := range load.lanes {
 			if err := errors.Join(r.addProducer(url, lane), r.addConsumer(url)); err != nil {
 				r.stop()
 				return nil, nil, err
@@ -58,7 +58,7 @@ func (r *amqpRun) addProducer(url string, lane int) error {
 		return err
 	}
 	r.producers = append(r.producers, channel)
-	confirms := channel.NotifyPublish(make(chan amqp.Confirmation, nativeReceipts))
+	confirms := channel.NotifyPublish(make(chan amqp.Confirmation, r.load.lanes[lane].receipts))
 	r.reading.Go(func() {
 		for confirm := range confirms {
 			if !confirm.Ack {
@@ -84,7 +84,7 @@ func (r *amqpRun) addConsumer(url string) error {
 	}
 	r.reading.Go(func() {
 		for delivery := range deliveries {
-			if delivery.DeliveryTag%nativeAckEvery == 0 {
+			if delivery.DeliveryTag%min(nativeAckEvery, uint64(r.load.lanes[0].window)) == 0 {
 				r.load.check(delivery.Ack(true))
 			}
 			r.load.delivered(delivery.Body)

@@ -20,12 +20,12 @@ const nativeLinger = 200 * time.Microsecond
 func franzGo(address string) nativeClient {
 	return func(ctx context.Context, load *nativeLoad) (func(int, [][]byte) error, func(), error) {
 		topic := "native." + rand.Text()
-		clients, err := newKafkaClients(ctx, address, topic)
+		clients, err := newKafkaClients(ctx, address, topic, load)
 		if err != nil {
 			return nil, nil, err
 		}
 		var consuming sync.WaitGroup
-		for _, consumer := range clients[nativePairs:] {
+		for _, consumer := range clients[len(load.lanes):] {
 			consuming.Go(func() { consumeRecords(ctx, consumer, load) })
 		}
 		send := func(lane int, bodies [][]byte) error {
@@ -45,22 +45,26 @@ func franzGo(address string) nativeClient {
 }
 
 // newKafkaClients returns the producers, then the consumers.
-func newKafkaClients(ctx context.Context, address, topic string) (clients []*kgo.Client, err error) {
-	for i := range int32(2 * nativePairs) {
+func newKafkaClients(ctx context.Context, address, topic string, load *nativeLoad) (clients []*kgo.Client, err error) {
+	pairs, linger := int32(len(load.lanes)), nativeLinger
+	if load.paced || load.lanes[0].receipts == 1 { // there is nothing to gather
+		linger = 0
+	}
+	for i := range 2 * pairs {
 		options := []kgo.Opt{
 			kgo.SeedBrokers(address), kgo.MetadataMinAge(50 * time.Millisecond),
-			kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(nativeLinger),
-			kgo.ProducerBatchCompression(kgo.NoCompression()),
+			kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(linger),
+			kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.ProducerBatchMaxBytes(int32(max(1<<20, 2*load.size))),
 		}
-		if i >= nativePairs {
+		if i >= pairs {
 			options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-				kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{topic: {i - nativePairs: kgo.NewOffset().AtStart()}}))
+				kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{topic: {i - pairs: kgo.NewOffset().AtStart()}}))
 		}
 		client, err := kgo.NewClient(options...)
 		if err == nil {
 			clients = append(clients, client)
 			if i == 0 {
-				_, err = kadm.NewClient(client).CreateTopic(ctx, nativePairs, 1, nil, topic)
+				_, err = kadm.NewClient(client).CreateTopic(ctx, pairs, 1, map[string]*string{"max.message.bytes": new("67108864")}, topic)
 			}
 		}
 		if err != nil {

@@ -20,7 +20,9 @@ type plan struct {
 	duration  time.Duration
 	warmUp    time.Duration
 	repeats   int
+	backlog   int
 	disk      bool
+	ceilings  bool
 	jmsgate   string // the binary, as server and as client
 	profile   bool
 	// logs also has the scratch files: a temporary folder may be in memory, where a sync costs nothing.
@@ -30,20 +32,22 @@ type plan struct {
 func parsePlan(args []string) (plan, error) {
 	var p plan
 	flags := flag.NewFlagSet("bench.sh", flag.ContinueOnError)
-	serverNames := flags.String("servers", namesOf(servers), "the servers to measure; the relay is the client's ceiling")
+	serverNames := flags.String("servers", namesOf(servers), "the servers to measure; the last three show ceilings")
 	workloadNames := flags.String("workloads", namesOf(workloads), "the rows to measure")
-	seconds := flags.Float64("seconds", 3, "the length of one measurement")
-	flags.IntVar(&p.repeats, "repeats", 3, "measurements to take the median of")
-	flags.DurationVar(&p.warmUp, "warm-up", 4*time.Second, "unmeasured load before each row on a JVM; other servers get a quarter")
+	seconds := flags.Float64("seconds", 1.5, "the length of one measurement")
+	flags.IntVar(&p.repeats, "repeats", 1, "measurements to take the median of")
+	flags.DurationVar(&p.warmUp, "warm-up", time.Second, "unmeasured load before each row on a JVM, and 8 times as much before its first")
+	flags.IntVar(&p.backlog, "backlog", 10_000_000, "the most messages in a backlog; slow servers get fewer")
+	flags.BoolVar(&p.ceilings, "ceilings", false, "measure the ceilings of all rows, not only of those under their target")
 	flags.BoolVar(&p.disk, "disk", true, "measure the disk's ceilings")
 	flags.StringVar(&p.jmsgate, "jmsgate", ".cache/bin/jmsgate", "the jmsgate binary")
-	flags.BoolVar(&p.profile, "profile", false, "write each jmsgate server's CPU profile to .cache/bench/SERVER.prof")
+	flags.BoolVar(&p.profile, "profile", false, "start jmsgate anew for each row, and write its CPU profile to .cache/bench/SERVER.ROW.prof")
 	if err := flags.Parse(args); err != nil {
 		return p, err
 	}
 	p.duration = time.Duration(*seconds * float64(time.Second))
-	if flags.NArg() > 0 || p.duration <= 0 || p.repeats < 1 || p.warmUp < 0 {
-		return p, errors.New("-seconds and -repeats must be above zero, -warm-up not below, and only flags may be given")
+	if flags.NArg() > 0 || p.duration <= 0 || p.repeats < 1 || p.backlog < 1 || p.warmUp < 0 {
+		return p, errors.New("-seconds, -repeats and -backlog must be above zero, -warm-up not below, and only flags may be given")
 	}
 	var serversErr, workloadsErr error
 	p.servers, serversErr = choose(servers, *serverNames)
@@ -56,6 +60,8 @@ func parsePlan(args []string) (plan, error) {
 	p.logs, logsErr = filepath.Abs(filepath.Join(".cache", "bench"))
 	return p, errors.Join(serversErr, workloadsErr, binaryErr, logsErr)
 }
+
+func (p plan) backlogOf(s server) int { return min(p.backlog, s.backlog) }
 
 func namesOf[T fmt.Stringer](all []T) string {
 	var names []string

@@ -63,13 +63,11 @@ func (c *relayConn) copyMessage(f *frame.Frame) {
 	}
 	c.lastID++
 	out := append(c.messages, "MESSAGE\nsubscription:0\n"...)
-	out = frame.AppendHeader(out, frame.V12, "destination", c.destination)
-	if replyTo := f.Get("reply-to"); replyTo != nil {
-		out = frame.AppendHeader(out, frame.V12, "reply-to", replyTo)
+	for _, header := range f.Headers {
+		out = frame.AppendHeader(out, frame.V12, header.Name, header.Value)
 	}
 	out = frame.AppendIntHeader(out, "message-id", c.lastID)
 	out = frame.AppendIntHeader(out, "ack", c.lastID)
-	out = frame.AppendIntHeader(out, "content-length", int64(len(f.Body)))
 	c.messages = frame.AppendBody(out, f.Body)
 }
 

@@ -3,105 +3,132 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 )
 
-// report is the outcome of a whole run.
+// report is the outcome of a run, so far.
 type report struct {
 	plan     plan
 	disk     diskFigures
 	outcomes []outcome
-	columns  []column
+	columns  []*column
 }
 
-func (r report) markdown() string {
-	sections := []string{r.conditions(), r.figuresTable()}
-	if len(r.outcomes) > 0 {
-		sections = append(sections, r.trialsTable())
-	}
-	sections = append(append(sections, r.brokerSections()...), r.serversTable())
-	if r.plan.disk {
-		sections = append(sections, fmt.Sprintf(
-			"The disk alone, on a preallocated file: %.0f fdatasyncs a second after writes of %d bytes (p99 %s), and %s a second in synced writes of %d MiB.\n",
-			r.disk.syncsPerSecond, smallWrite, formatLatency(r.disk.syncP99), formatMegabytes(r.disk.bytesPerSecond), largeWrite>>20))
-	}
-	if failures := r.failures(); len(failures) > 0 {
-		sections = append(sections, "Failed:\n\n- "+strings.Join(failures, "\n- ")+"\n")
-	}
-	return strings.Join(sections, "\n")
+func (r *report) save() error {
+	return errors.Join(
+		os.WriteFile(filepath.Join(r.plan.logs, "matrix.md"), []byte(r.markdown()), 0o644),
+		os.WriteFile(filepath.Join(r.plan.logs, "matrix.svg"), []byte(r.plot()), 0o644))
 }
 
-func (r report) conditions() string {
-	return fmt.Sprintf("Medians of %d runs of %v (one run for the relay and for RabbitMQ without sync; one run of the whole time for browsing and wildcards), on %d cores (%s) that client and server share. Bodies are 256 bytes unless said.\n",
-		r.plan.repeats, r.plan.duration, runtime.NumCPU(), processorName())
+func (r *report) markdown() string {
+	var notes []string
+	for _, o := range r.outcomes {
+		notes = append(notes, o.String())
+	}
+	notes = slices.Concat(notes, r.ceilingNotes(), r.failures())
+	return strings.Join([]string{r.conditions(), r.matrix(), bullets(notes), "Set-up:\n", bullets(r.setUps())}, "\n")
 }
 
-func (r report) figuresTable() string {
-	titles := r.eachColumn(func(c column) string { return c.server.title })
-	rows := [][]string{row("Workload", titles, verdict{"Times better than the best peer", "Target", "Met"})}
+func (r *report) conditions() string {
+	return fmt.Sprintf("%s Figures are deliveries a second, each the median of %d × %v, on %d cores (%s) that client and server share. "+
+		"jmsgate's are followed by how many times better they are than the best peer's. A cell under its target, %dx unless said, "+
+		"gives its share of the nearest ceiling, and is lost if that is under %.0f%%.\n",
+		baseNote, r.plan.repeats, r.plan.duration, runtime.NumCPU(), processorName(), floor, 100*nearCeiling)
+}
+
+func (r *report) matrix() string {
+	columns := slices.Concat(r.withRole(opponent), r.withRole(subject))
+	var text strings.Builder
+	row := func(title string, cell func(*column) string) {
+		for _, c := range columns {
+			title += " | " + cell(c)
+		}
+		text.WriteString("| " + title + " |\n")
+	}
+	row("Workload", func(c *column) string { return c.server.title })
+	row("---", func(*column) string { return "---" })
 	for _, w := range r.plan.workloads {
-		figures := r.eachColumn(func(c column) string { return formatCell(c.cells[w.name], w.format) })
-		rows = append(rows, row(w.title, figures, r.judge(w)))
+		row(w.title, func(c *column) string { return r.text(c, w) })
 	}
-	memory := r.eachColumn(func(c column) string { return formatCell(c.memory, formatMegabytes) })
-	return table(append(rows, row("peak resident memory over these runs", memory, r.judgeMemory())))
+	row("Peak resident memory, without the backlog", func(c *column) string { return formatMegabytes(c.memory) })
+	return text.String()
 }
 
-func (r report) serversTable() string {
-	rows := [][]string{{"Server", "Version", "Sync setting", "Set-up"}}
+func (r *report) withRole(wanted role) []*column {
+	return slices.DeleteFunc(slices.Clone(r.columns), func(c *column) bool { return c.server.role != wanted })
+}
+
+func (r *report) text(c *column, w workload) string {
+	measured, found := c.cells[w.name]
+	switch {
+	case !c.server.runs(w) && c.server.role == opponent:
+		return "lacks it"
+	case !found:
+		return "not run"
+	case measured.err != nil:
+		return "**failed**"
+	}
+	text := w.format(measured.figure)
+	if w.feature == backlogs {
+		text += " of " + formatCount(float64(r.plan.backlogOf(c.server)))
+	}
+	if c.server.role == subject {
+		text += r.judge(c, w).String()
+	}
+	return text
+}
+
+func (r *report) ceilingNotes() (notes []string) {
+	if r.plan.disk {
+		notes = append(notes, fmt.Sprintf("Ceiling of the disk: %s syncs of %d bytes (p99 %s), and %s a second in synced writes of %d MiB.",
+			formatRate(r.disk.syncsPerSecond), smallWrite, formatLatency(r.disk.syncP99), formatMegabytes(r.disk.bytesPerSecond), largeWrite>>20))
+	}
+	for _, c := range r.withRole(limit) {
+		if base := c.cells["base"].figure; base > 0 {
+			notes = append(notes, fmt.Sprintf("Ceiling of the base, by %s: %s.", c.server.title, formatRate(base)))
+		}
+	}
+	return notes
+}
+
+func (r *report) setUps() (lines []string) {
 	for _, c := range r.columns {
-		rows = append(rows, []string{c.server.title, c.version, c.server.sync, c.details})
+		parts := slices.DeleteFunc([]string{c.version, c.server.sync, c.details}, func(part string) bool { return part == "" })
+		lines = append(lines, c.server.title+": "+strings.Join(parts, "; ")+".")
 	}
-	return table(rows)
+	return lines
 }
 
-func (r report) failures() (failures []string) {
+func (r *report) failures() (failures []string) {
 	for _, c := range r.columns {
 		for _, w := range r.plan.workloads {
 			if err := c.cells[w.name].err; err != nil {
-				failures = append(failures, fmt.Sprintf("%s, %s: %v", c.server.title, w.name, err))
+				reason, _, _ := strings.Cut(err.Error(), "\n")
+				failures = append(failures, fmt.Sprintf("%s failed in `%s`: %s", c.server.title, w.name, reason))
 			}
-		}
-		if c.memory.err != nil {
-			failures = append(failures, fmt.Sprintf("%s, memory: %v", c.server.title, c.memory.err))
-		}
-	}
-	for _, o := range r.outcomes {
-		if o.memory.err != nil {
-			failures = append(failures, fmt.Sprintf("jmsgate, %s: %v", o.workload.name, o.memory.err))
 		}
 	}
 	return failures
 }
 
-// eachColumn is for the columns of the first table.
-func (r report) eachColumn(text func(column) string) (cells []string) {
-	for _, c := range r.columns {
-		if c.server.role != onBroker {
-			cells = append(cells, text(c))
-		}
-	}
-	return cells
+// jmsgateFailed leaves out the peers, whose failures are results.
+func (r *report) jmsgateFailed() bool {
+	ours := report{plan: r.plan, columns: r.withRole(subject)}
+	return len(ours.failures()) > 0 || slices.ContainsFunc(r.outcomes, func(o outcome) bool { return o.err != nil })
 }
 
-func row(title string, figures []string, v verdict) []string {
-	return slices.Concat([]string{title}, figures, []string{v.advantage, v.target, v.met})
-}
-
-func table(rows [][]string) string {
-	var text strings.Builder
-	for i, cells := range rows {
-		text.WriteString("| " + strings.Join(cells, " | ") + " |\n")
-		if i == 0 {
-			text.WriteString(strings.Repeat("|---", len(cells)) + "|\n")
-		}
+func bullets(lines []string) (text string) {
+	for _, line := range lines {
+		text += "- " + line + "\n"
 	}
-	return text.String()
+	return text
 }
 
 var processorModel = regexp.MustCompile(`model name\s*: (.*)`)

@@ -39,22 +39,23 @@ type trial struct {
 type outcome struct {
 	workload workload
 	seen     string
-	memory   cell
+	memory   float64
+	err      error
 }
 
 func runTrial(ctx context.Context, p plan, s server, w workload) (o outcome) {
 	ctx, cancel := context.WithTimeout(ctx, crowdTimeout)
 	defer cancel()
-	o.workload, s.name = w, s.name+"-"+w.name
-	in, err := launch(ctx, p, s)
+	o.workload = w
+	in, err := launch(ctx, p, s, w)
 	if err != nil {
-		o.memory.err = err
+		o.err = err
 		return o
 	}
 	if o.seen, err = w.trial.run(ctx, in.node, crowd); err == nil {
-		o.memory.figure, err = in.node.PeakMemory()
+		o.memory, err = in.node.PeakMemory()
 	}
-	o.memory.err = errors.Join(err, in.stop())
+	o.err = errors.Join(err, in.stop())
 	return o
 }
 
@@ -153,14 +154,13 @@ func emptyQueues(ctx context.Context, conn *client.Conn, count int) error {
 	return nil
 }
 
-func (r report) trialsTable() string {
-	rows := [][]string{{"On the embedded store", "Outcome", "Peak resident memory", "Target", "Met"}}
-	for _, o := range r.outcomes {
-		target, met := "it works", o.memory.err == nil
-		if most := o.workload.trial.memoryTarget; most > 0 {
-			target, met = "under "+formatMegabytes(most), met && o.memory.figure < most
-		}
-		rows = append(rows, []string{o.workload.title, o.seen, formatCell(o.memory, formatMegabytes), target, yesOrNo(met)})
+func (o outcome) String() string {
+	if o.err != nil {
+		return fmt.Sprintf("%s: **failed**: %v", o.workload.title, o.err)
 	}
-	return table(rows)
+	text := fmt.Sprintf("%s: %s. Peak resident memory %s", o.workload.title, o.seen, formatMegabytes(o.memory))
+	if most := o.workload.trial.memoryTarget; most > 0 {
+		text += ", against a target of " + formatMegabytes(most)
+	}
+	return text + "."
 }

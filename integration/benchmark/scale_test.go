@@ -16,7 +16,7 @@ func TestManyQueuesOutlastARestart(t *testing.T) {
 	}
 	p := mustPlan(t, "-servers", "jmsgate", "-workloads", "queues", "-jmsgate", binary)
 	p.logs = t.TempDir()
-	if o := runTrial(t.Context(), p, p.servers[0], p.trials[0]); o.memory.err != nil {
-		t.Error(o.memory.err)
+	if o := runTrial(t.Context(), p, p.servers[0], p.trials[0]); o.err != nil {
+		t.Error(o.err)
 	}
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,75 +14,73 @@ import (
 type role int
 
 const (
-	subject   role = iota
-	opponent       // the targets are set against the best of these
-	reference      // shown, but no fair opponent; measured once, to save time
-	onBroker       // jmsgate on Kafka or RabbitMQ, or that broker with its own client; in a table of their own
+	subject  role = iota
+	opponent      // the targets are set against the best of these
+	limit         // it shows a ceiling, and is measured only where a cell needs explaining
 )
 
-// server is one column of the table.
+// server is one column of figures.
 type server struct {
 	name, title string
 	role        role
 	jvm         bool
 	sync        string // what a receipt for a persistent message stands for
+	backlog     int    // the most that it stores and delivers within a minute or so
+	backend     string // the server that shows the ceiling of its Kafka or RabbitMQ
 
 	install func(context.Context) error
 	start   func(context.Context, *instance) error
 	skips   func(workload) bool
+	anewFor string                       // a feature that needs a set-up of its own
 	args    func(workload) []string      // for jmsgate bench
 	native  func(*instance) nativeClient // puts on the load in place of jmsgate bench
 }
 
+// servers end with the limits, by when it is known which cells need them.
 var servers = []server{
 	{
-		name: "jmsgate", title: "jmsgate", role: subject, start: startJmsgate,
+		name: "jmsgate", title: "jmsgate, embedded", start: startJmsgate, backlog: 10e6,
 		sync: "embedded store, synced before the receipt",
 	},
 	{
-		name: "classic", title: "ActiveMQ Classic", role: opponent, jvm: true, install: peer.Classic.Install,
-		// By default it shows a browser only 400 messages.
-		start: startPeer(peer.Classic, "policy.maxBrowsePageSize="+strconv.Itoa(browseDepth)),
-		skips: lacks(webSocket),
+		name: "jmsgate-kafka", title: "jmsgate on Kafka", jvm: true, start: startJmsgateOnKafka, backlog: 10e6, backend: "franz-go",
+		sync: kafkaSync, skips: isBare,
+	},
+	{
+		name: "jmsgate-rabbitmq", title: "jmsgate on RabbitMQ", install: peer.RabbitMQ.Install, start: startJmsgateOnRabbitMQ,
+		backlog: 300e3, backend: "amqp091", sync: quorumSync, skips: isBare,
+	},
+	{
+		name: "classic", title: "ActiveMQ Classic", role: opponent, jvm: true, install: peer.Classic.Install, start: startClassic, backlog: 200e3,
+		skips: lacks(webSocket, redelivery), anewFor: priorities,
 		sync: "KahaDB, `journalDiskSyncStrategy=always`; by default it delivers while it stores, " +
 			"and may skip the write of a message that is acknowledged first",
 	},
 	{
-		name: "artemis", title: "Artemis", role: opponent, jvm: true, install: peer.Artemis.Install, start: startPeer(peer.Artemis),
+		name: "artemis", title: "Artemis", role: opponent, jvm: true, install: peer.Artemis.Install, start: startPeer(peer.Artemis), backlog: 1e6,
 		sync:  "journal, `journal-datasync=true`",
-		skips: lacks(temporaryQueues, browsing),
+		skips: lacks(temporaryQueues, browsing, redelivery),
 	},
 	{
-		name: "rabbitmq", title: "RabbitMQ", role: opponent, install: peer.RabbitMQ.Install, start: startPeer(peer.RabbitMQ),
-		sync:  "quorum queues in the persistent rows, synced before the receipt; classic queues in the others; its transactions are not atomic",
-		skips: lacks(selectors, groups, browsing),
+		name: "rabbitmq", title: "RabbitMQ", role: opponent, install: peer.RabbitMQ.Install, backlog: 300e3,
+		start: startPeer(peer.RabbitMQ, "stomp.max_frame_size = 16777216"), // its default is 4 MiB
+		sync: "quorum queues, synced before the receipt, and classic queues for what is not persistent; " +
+			"it has two priorities, and its transactions are not atomic",
+		skips: lacks(selectors, groups, browsing, delays),
 		args:  quorumIfPersistent,
 	},
 	{
-		name: "rabbitmq-nosync", title: "RabbitMQ, no sync", role: reference, install: peer.RabbitMQ.Install, start: startPeer(peer.RabbitMQ),
-		sync:  "classic queues, which confirm without a sync; not counted as a peer",
-		skips: func(w workload) bool { return !w.persistent || w.feature != "" },
-	},
-	{
-		name: "relay", title: "Relay", role: reference, start: startPeer(relayBroker),
+		name: "relay", title: "Relay", role: limit, start: startPeer(relayBroker),
 		sync:  "none: it only copies frames, to show the ceiling that the client and loopback set",
-		skips: lacks(selectors, transactions, groups, browsing, wildcards),
+		skips: lacks(amqp10, selectors, groups, browsing, wildcards, destinations, delays, redelivery, backlogs),
 	},
 	{
-		name: "jmsgate-kafka", title: "jmsgate on Kafka", role: onBroker, jvm: true, start: startJmsgateOnKafka,
-		sync: kafkaSync, skips: notInBrokerTable,
+		name: "franz-go", title: "franz-go on Kafka", role: limit, jvm: true, start: startKafka,
+		sync: kafkaSync, skips: hasNoNativeForm, native: func(in *instance) nativeClient { return franzGo(in.broker) },
 	},
 	{
-		name: "franz-go", title: "franz-go on Kafka", role: onBroker, jvm: true, start: startKafka,
-		sync: kafkaSync, skips: notPersistent, native: func(in *instance) nativeClient { return franzGo(in.broker) },
-	},
-	{
-		name: "jmsgate-rabbitmq", title: "jmsgate on RabbitMQ", role: onBroker, install: peer.RabbitMQ.Install, start: startJmsgateOnRabbitMQ,
-		sync: quorumSync, skips: notInBrokerTable,
-	},
-	{
-		name: "amqp091", title: "amqp091-go on RabbitMQ", role: onBroker, install: peer.RabbitMQ.Install, start: startAMQP,
-		sync: quorumSync, skips: notPersistent, native: func(in *instance) nativeClient { return amqp091(in.broker) },
+		name: "amqp091", title: "amqp091-go on RabbitMQ", role: limit, install: peer.RabbitMQ.Install, start: startAMQP,
+		sync: quorumSync, skips: hasNoNativeForm, native: func(in *instance) nativeClient { return amqp091(in.broker) },
 	},
 }
 
@@ -96,7 +93,9 @@ func lacks(features ...string) func(workload) bool {
 	return func(w workload) bool { return slices.Contains(features, w.feature) }
 }
 
-func notPersistent(w workload) bool { return w.name != "persistent" }
+func isBare(w workload) bool { return w.bare }
+
+func hasNoNativeForm(w workload) bool { return !w.stores() }
 
 func (s server) String() string { return s.name }
 
@@ -106,32 +105,27 @@ func startPeer(broker peer.Broker, settings ...string) func(context.Context, *in
 	return func(ctx context.Context, in *instance) error { return in.run(ctx, broker, settings...) }
 }
 
+// startClassic turns on what it has off by default. Priorities would slow the other rows.
+func startClassic(ctx context.Context, in *instance) error {
+	return in.run(ctx, peer.Classic, "schedulerSupport=true", "policy.maxBrowsePageSize="+strconv.Itoa(browseDepth),
+		"policy.prioritizedMessages="+strconv.FormatBool(in.first.feature == priorities))
+}
+
 func startJmsgate(ctx context.Context, in *instance) error { return serve(ctx, in, "{type: embedded}") }
 
 // serve starts jmsgate on one backend, given as in a config.
 func serve(ctx context.Context, in *instance, backend string) error {
-	return in.run(ctx, peer.Broker{Name: "jmsgate", Launch: func(_ context.Context, n *peer.Node) error {
-		if err := os.WriteFile(n.Path("bridge.yaml"), []byte("backends: {bench: "+backend+"}\n"), 0o600); err != nil {
-			return err
-		}
-		args := []string{"serve"}
-		for _, scheme := range n.Schemes {
-			args = append(args, "--listen", n.URL(scheme))
-		}
-		if slices.Contains(n.Schemes, peer.TLS) {
-			args = append(args, "--cert", n.CertFile, "--key", n.KeyFile)
-		}
-		if in.plan.profile {
-			args = append(args, "--profile", filepath.Join(in.plan.logs, in.server.name+".prof"))
-		}
-		return n.SpawnServer(nil, in.plan.jmsgate, args...)
-	}})
+	var settings []string
+	if in.plan.profile {
+		settings = []string{"--profile", filepath.Join(in.plan.logs, in.server.name+"."+in.first.name+".prof")}
+	}
+	return in.run(ctx, peer.Jmsgate(in.plan.jmsgate, backend), settings...)
 }
 
 // quorumIfPersistent asks for the one queue type that syncs before it confirms.
 // SEND and SUBSCRIBE both declare the queue, so they must agree.
 func quorumIfPersistent(w workload) []string {
-	if !w.persistent {
+	if w.bare || w.scheme == peer.AMQP {
 		return nil
 	}
 	return []string{"--header", "x-queue-type:quorum", "--subscribe-header", "x-queue-type:quorum"}

@@ -2,66 +2,65 @@
 
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
-// memoryTarget is how many times less than ActiveMQ Classic jmsgate should use.
-const memoryTarget = 4.0
+// verdict sets a cell of jmsgate's against the best peer that has a figure.
+type verdict struct {
+	times, target float64 // times is 0 if either figure is missing
+	// ceiling is the nearest, if the cell is under its target, and share is how near.
+	ceiling string
+	share   float64
+}
 
-// verdict fills the last three cells of a row.
-type verdict struct{ advantage, target, met string }
-
-// judge sets jmsgate against the best peer.
-func (r report) judge(w workload) verdict {
-	v := verdict{target: fmt.Sprintf("%gx", w.target)}
-	ours, best := r.cellOf("jmsgate", w), r.bestPeer(w)
-	if ours.figure > 0 && best.figure > 0 {
-		advantage := w.advantage(ours.figure, best.figure)
-		v.advantage, v.met = formatAdvantage(advantage), w.meets(advantage >= w.target, ours.figure, r.diskCeiling(w), r.clientCeiling(w))
+func (r *report) judge(c *column, w workload) verdict {
+	v, ours, best := verdict{target: floor}, c.cells[w.name].figure, r.bestPeer(w)
+	if c.server.backend == "" {
+		v.target = max(floor, w.target)
 	}
-	if w.target == 0 {
-		v.target, v.met = "none", ""
+	if ours > 0 && best > 0 {
+		v.times = w.advantage(ours, best)
+	}
+	if v.times > 0 && v.times < v.target {
+		v.ceiling, v.share = r.nearestCeiling(c.server, w, ours)
 	}
 	return v
 }
 
-// bestPeer has no figure if a peer failed, since that one might have been the best.
-func (r report) bestPeer(w workload) (best cell) {
+// String follows the figure in its cell.
+func (v verdict) String() string {
+	if v.times == 0 {
+		return ""
+	}
+	text := formatAdvantage(v.times)
+	if v.times < v.target && v.target > floor {
+		text += fmt.Sprintf(" of %gx", v.target)
+	}
+	if v.ceiling != "" {
+		text += fmt.Sprintf(", %.0f%% of %s", math.Floor(100*v.share), v.ceiling)
+	}
+	if v.times < v.target && v.share < nearCeiling {
+		text = "**" + text + ", lost**"
+	}
+	return ", " + text
+}
+
+func (r *report) bestPeer(w workload) (best float64) {
 	for _, c := range r.columns {
-		switch measured, found := c.cells[w.name]; {
-		case !found || c.server.role != opponent:
-		case measured.err != nil:
-			return measured
-		case best.figure == 0 || w.advantage(measured.figure, best.figure) > 1:
-			best = measured
+		if figure := c.cells[w.name].figure; c.server.role == opponent && figure > 0 && (best == 0 || w.advantage(figure, best) > 1) {
+			best = figure
 		}
 	}
 	return best
 }
 
-func (r report) cellOf(server string, w workload) cell {
+func (r *report) cellOf(server string, w workload) cell {
 	for _, c := range r.columns {
 		if c.server.name == server {
 			return c.cells[w.name]
 		}
 	}
 	return cell{}
-}
-
-func (r report) judgeMemory() verdict {
-	v := verdict{target: fmt.Sprintf("%gx less than ActiveMQ Classic", memoryTarget)}
-	memory := map[string]float64{}
-	for _, c := range r.columns {
-		memory[c.server.name] = c.memory.figure
-	}
-	if ours, classic := memory["jmsgate"], memory["classic"]; ours > 0 && classic > 0 {
-		v.advantage, v.met = formatAdvantage(classic/ours), yesOrNo(classic/ours >= memoryTarget)
-	}
-	return v
-}
-
-func yesOrNo(met bool) string {
-	if met {
-		return "yes"
-	}
-	return "**no**"
 }

@@ -3,123 +3,87 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
 	"strconv"
-	"strings"
 
-	"jmsgate/gateway/bench"
 	"jmsgate/integration/internal/peer"
 )
 
 // The features that not every server has.
 const (
 	selectors       = "selectors"
-	transactions    = "transactions"
 	webSocket       = "WebSocket"
+	amqp10          = "AMQP 1.0"
 	temporaryQueues = "temporary queues"
 	groups          = "groups"
 	browsing        = "browsing"
 	wildcards       = "wildcards"
+	destinations    = "destinations"
+	delays          = "delays"
+	redelivery      = "redelivery after a NACK"
+	priorities      = "priorities"
+	backlogs        = "backlogs"
 )
 
 const browseDepth = 100_000
 
-// workload is one row of the table.
-type workload struct {
-	name, title  string
-	flags        string // of jmsgate bench, but for those below
-	topic        bool
-	persistent   bool
-	bodySize     int
-	latency      bool    // the figure is p99 latency, not deliveries a second
-	transactions bool    // the figure is commits a second
-	target       float64 // how many times better than the best peer jmsgate should be, or 0
-	outstanding  int     // receipts that all producers together may wait for, or 0 if the disk sets no ceiling
-	feature      string  // one that not every server has
-	scheme       string  // plain STOMP if empty
-	once         bool    // its set-up takes peers too long to repeat, so one run has the time of all
-	trial        *trial
-}
+const baseNote = "The base is a persistent queue over STOMP, with bodies of 256 random bytes and no properties, 4 producers with 500 receipts " +
+	"outstanding each, and 4 consumers that acknowledge each message, with a prefetch of 1,000. A row says what it changes."
 
+// workloads end with those that leave a peer busy or slow, or need it started anew.
 var workloads = []workload{
+	{name: "base", title: "Base", target: 8},
+	{name: "tls", title: "TLS", scheme: peer.TLS},
+	{name: "websocket", title: "WebSocket", scheme: peer.WebSocket, feature: webSocket},
+	{name: "amqp", title: "AMQP 1.0", scheme: peer.AMQP, feature: amqp10},
+	{name: "16b", title: "16 B", size: 16},
+	{name: "4k", title: "4 KiB", size: 4 << 10},
+	{name: "64k", title: "64 KiB, 50 receipts, prefetch 100", size: 64 << 10, receipts: 50, flags: "--prefetch 100"},
+	{name: "64k-json", title: "64 KiB, compressible", size: 64 << 10, receipts: 50, flags: "--prefetch 100 --compressible"},
+	{name: "10m", title: "10 MiB, 1 receipt, prefetch 2", size: 10 << 20, receipts: 1, flags: "--prefetch 2"},
+	{name: "10m-json", title: "10 MiB, compressible", size: 10 << 20, receipts: 1, flags: "--prefetch 2 --compressible"},
+	{name: "10-properties", title: "10 properties", flags: "--properties 10"},
+	{name: "50-properties", title: "50 properties", flags: "--properties 50"},
+	{name: "one-waiting", title: "1 producer, 1 receipt, 1 consumer", producers: 1, receipts: 1, flags: "--consumers 1"},
+	{name: "many-waiting", title: "64 producers, 1 receipt", producers: 64, receipts: 1, target: 3},
+	{name: "1000-clients", title: "500 producers, 4 receipts, 500 consumers", producers: 500, receipts: 4, flags: "--consumers 500"},
+	{name: "tx-1", title: "Transactions of 1, each awaited", transaction: 1, receipts: 1},
+	{name: "tx-100", title: "Transactions of 100, each awaited", transaction: 100, receipts: 1},
+	{name: "prefetch-1", title: "Prefetch 1, 50 receipts", receipts: 50, flags: "--prefetch 1 --window 400"},
+	{name: "nack", title: "Each message refused once", flags: "--nack", feature: redelivery},
+	{name: "like", title: "20 consumers with LIKE selectors", flags: "--consumers 20 --selectors --match like", feature: selectors},
+	{name: "range", title: "20 consumers with BETWEEN selectors", flags: "--consumers 20 --selectors --match range", feature: selectors},
+	{name: "groups", title: "1,000 message groups", flags: "--groups 250", feature: groups},
 	{
-		name: "persistent", title: "persistent queue, 4 producers with 500 receipts outstanding each, 4 consumers, client-individual",
-		flags:      "--producers 4 --receipts 500 --consumers 4 --ack client-individual",
-		persistent: true, bodySize: 256, target: 5, outstanding: 4 * 500,
+		name: "persistent-latency", title: "p99 latency at 1,000 a second, 1 to 1",
+		producers: 1, flags: "--rate 1000 --consumers 1", latency: true,
 	},
+	{name: "latency", title: "p99 latency, non-persistent", bare: true, flags: "--rate 1000", latency: true},
+	{name: "non-persistent", title: "Non-persistent, 1 to 1, no receipts, auto", bare: true, target: 3},
+	{name: "fan-out", title: "Non-persistent topic, 50 subscribers", bare: true, topic: true, flags: "--consumers 50 --window 2000", target: 5},
 	{
-		name: "transactions", title: "persistent transactions of 10 messages, 4 producers that wait for each commit, 4 consumers",
-		flags:      "--producers 4 --transaction 10 --consumers 4 --ack client-individual",
-		persistent: true, transactions: true, feature: transactions, bodySize: 256,
-	},
-	{
-		name: "non-persistent", title: "non-persistent queue, 1 to 1, auto",
-		bodySize: 256, target: 3,
-	},
-	{
-		name: "many-waiting", title: "persistent, 64 producers, each waiting for every receipt",
-		flags:      "--producers 64 --receipts 1 --consumers 4 --ack client-individual",
-		persistent: true, bodySize: 256, target: 3, outstanding: 64,
-	},
-	{
-		name: "one-waiting", title: "persistent, 1 producer waiting for every receipt",
-		flags:      "--receipts 1 --ack client-individual",
-		persistent: true, bodySize: 256, target: 1.2, outstanding: 1,
-	},
-	{
-		name: "fan-out", title: "topic with 50 subscribers, deliveries",
-		flags: "--consumers 50 --window 2000",
-		topic: true, bodySize: 256, target: 5,
-	},
-	{
-		name: "selectors", title: "topic with 200 subscribers, a selector each",
-		flags: "--consumers 200 --selectors",
-		topic: true, feature: selectors, bodySize: 256, target: 5,
-	},
-	{
-		name: "large", title: "64 KiB persistent bodies, 4 producers with 50 receipts outstanding each, 4 consumers",
-		flags:      "--producers 4 --receipts 50 --consumers 4 --ack client-individual --prefetch 100",
-		persistent: true, bodySize: 64 << 10, target: 1, outstanding: 4 * 50,
+		name: "selectors", title: "Non-persistent topic, 200 selectors",
+		bare: true, topic: true, flags: "--consumers 200 --selectors", feature: selectors, target: 5,
 	},
 	{
-		name: "latency", title: "p99 latency at 1,000 a second, non-persistent",
-		flags:    "--rate 1000",
-		bodySize: 256, latency: true, target: 2,
+		name: "requests", title: "Non-persistent round trips, 16 requesters",
+		bare: true, flags: "--requests --producers 16 --consumers 2", feature: temporaryQueues,
 	},
 	{
-		name: "persistent-latency", title: "p99 latency at 1,000 a second, persistent",
-		flags:      "--rate 1000 --receipts 500 --ack client-individual",
-		persistent: true, bodySize: 256, latency: true, target: 2, outstanding: 500,
+		name: "browse", title: "Browsing 100,000 messages",
+		bare: true, flags: "--persistent --browse " + strconv.Itoa(browseDepth), feature: browsing, once: true,
 	},
+	{name: "delayed", title: "Delayed by 50 ms", flags: "--delay 50ms --window 50000", feature: delays},
 	{
-		name: "tls", title: "non-persistent queue, 1 to 1, over TLS",
-		scheme: peer.TLS, bodySize: 256, target: 2,
+		name: "durable", title: "100 durable subscribers, 50 receipts",
+		topic: true, receipts: 50, flags: "--consumers 100 --durable --window 400", once: true,
 	},
+	{name: "destinations", title: "1,000 queues", flags: "--destinations 1000", feature: destinations, once: true},
 	{
-		name: "websocket", title: "non-persistent queue, 1 to 1, over WebSocket",
-		scheme: peer.WebSocket, feature: webSocket, bodySize: 256, target: 2,
+		name: "wildcards", title: "Non-persistent, 10,000 wildcard subscriptions",
+		bare: true, topic: true, flags: "--patterns 10000 --consumers 10 --window 2000", feature: wildcards, once: true,
 	},
-	{
-		name: "requests", title: "request and reply over temporary queues, 16 waiting requesters, 2 responders, round trips",
-		flags:   "--requests --producers 16 --consumers 2",
-		feature: temporaryQueues, bodySize: 256, target: 2,
-	},
-	{
-		name: "groups", title: "the persistent queue above with 1,000 message groups",
-		flags:   "--groups 250 --producers 4 --receipts 500 --consumers 4 --ack client-individual",
-		feature: groups, persistent: true, bodySize: 256, target: 2, outstanding: 4 * 500,
-	},
-	{
-		name: "browse", title: "browsing a persistent queue of 100,000 messages",
-		flags:   "--browse " + strconv.Itoa(browseDepth) + " --timeout 1m",
-		feature: browsing, persistent: true, bodySize: 256, target: 2, once: true,
-	},
-	{ // last, since peers go on deleting its subscriptions for a while
-		name: "wildcards", title: "10,000 wildcard subscriptions on 10 connections, messages to 1,000 topics",
-		flags:   "--patterns 10000 --consumers 10 --window 2000 --timeout 1m",
-		feature: wildcards, topic: true, bodySize: 256, target: 2, once: true,
-	},
+	{name: "priorities", title: "10 priorities", flags: "--priorities", feature: priorities},
+	{name: "backlog", title: "Draining a cold backlog", feature: backlogs, once: true},
 	{
 		name: "connections", title: "10,000 idle connections, each with heart-beats and a subscription",
 		trial: &trial{run: holdConnections, memoryTarget: crowdMemoryTarget},
@@ -128,47 +92,4 @@ var workloads = []workload{
 		name: "queues", title: "10,000 queues, each with a message across a restart",
 		trial: &trial{run: useQueues},
 	},
-}
-
-func (w workload) String() string { return w.name }
-
-// args are those of jmsgate bench, but for the times.
-func (w workload) args(node *peer.Node) []string {
-	kind := "queue"
-	if w.topic {
-		kind = "topic"
-	}
-	args := strings.Fields(w.flags)
-	if w.scheme == peer.TLS {
-		args = append(args, "--ca", node.CertFile)
-	}
-	return append(args, "--url", node.URL(cmp.Or(w.scheme, peer.STOMP)),
-		fmt.Sprintf("/%s/bench.%s", kind, w.name),
-		"--size", strconv.Itoa(w.bodySize),
-		"--persistent="+strconv.FormatBool(w.persistent))
-}
-
-func (w workload) figureOf(result bench.Result) float64 {
-	switch {
-	case w.latency:
-		return result.Latency.P99
-	case w.transactions:
-		return result.TransactionsPerSecond
-	}
-	return result.DeliveriesPerSecond
-}
-
-func (w workload) format(figure float64) string {
-	if w.latency {
-		return formatLatency(figure)
-	}
-	return formatRate(figure)
-}
-
-// advantage says how many times better the first figure is than the second.
-func (w workload) advantage(ours, theirs float64) float64 {
-	if w.latency {
-		return theirs / ours
-	}
-	return ours / theirs
 }

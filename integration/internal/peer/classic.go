@@ -21,9 +21,9 @@ const classicVersion = "6.3.3"
 var Classic = Broker{Name: "classic", install: installClassic, Launch: launchClassic}
 
 var classicConnectors = map[string]string{
-	STOMP: "stomp://%s?maximumConnections=1000&wireFormat.maxFrameSize=104857600",
-	TLS:   "stomp+ssl://%s?maximumConnections=1000&wireFormat.maxFrameSize=104857600",
-	AMQP:  "amqp://%s?maximumConnections=1000&wireFormat.maxFrameSize=104857600",
+	STOMP: "stomp://%s?maximumConnections=2000&wireFormat.maxFrameSize=104857600",
+	TLS:   "stomp+ssl://%s?maximumConnections=2000&wireFormat.maxFrameSize=104857600",
+	AMQP:  "amqp://%s?maximumConnections=2000&wireFormat.maxFrameSize=104857600",
 }
 
 func classicFile(root, name string) string {

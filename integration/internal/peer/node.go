@@ -98,7 +98,10 @@ func (n *Node) PID() int {
 }
 
 // PeakMemory returns the most bytes that the server's process ever had resident.
-func (n *Node) PeakMemory() (float64, error) { return n.server.memory("VmHWM") }
+func (n *Node) PeakMemory() (float64, error) {
+	usage, err := UsageOf(n.PID())
+	return usage.PeakMemory, err
+}
 
 // OnStop adds to what Stop does, which goes from the last to the first.
 func (n *Node) OnStop(cleanUp func() error) { n.cleanUps = append(n.cleanUps, cleanUp) }
@@ -130,11 +133,12 @@ func (n *Node) SpawnServer(env []string, program string, args ...string) error {
 }
 
 // Restart stops the server, and returns once it answers again on the same data and ports.
+// It has to read its data from the disk, as after a reboot.
 func (n *Node) Restart(ctx context.Context) error {
 	if err := n.server.stop(); err != nil {
 		return err
 	}
-	if err := n.respawn(); err != nil {
+	if err := errors.Join(evict(n.dir), n.respawn()); err != nil {
 		return err
 	}
 	return n.awaitReady(ctx)

@@ -22,6 +22,7 @@ const (
 	TLS       = "stomp+tls"
 	WebSocket = "ws"
 	AMQP      = "amqp"
+	HTTP      = "http" // only jmsgate
 )
 
 // Broker is a kind of server.

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
-	"strconv"
 	"syscall"
 	"time"
 )
@@ -57,20 +55,6 @@ func (p *process) stop() error {
 		}
 	}
 	return fmt.Errorf("process %d did not stop", p.pid)
-}
-
-// memory returns a line of the process's status, such as VmRSS, in bytes.
-func (p *process) memory(name string) (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
-	if err != nil {
-		return 0, err
-	}
-	match := regexp.MustCompile(name + `:\s*(\d+) kB`).FindSubmatch(status)
-	if match == nil {
-		return 0, fmt.Errorf("process %d has exited", p.pid)
-	}
-	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
-	return kibibytes * 1024, err
 }
 
 // execute runs a program to its end, and shows its output only if it fails.
