@@ -151,6 +151,13 @@ var cases = map[string]struct {
 		s.drop(s.a)
 		s.ack(Confirmed, again)
 	}},
+	"a delivery that crossed a DISCONNECT is read late": {both(nil), func(s *script) {
+		s.sendEach(m1)
+		s.leave(s.a)
+		again := s.get(s.b, m1)
+		s.get(s.a, m1)
+		s.ack(Confirmed, again)
+	}},
 	"two clients hold one message": {both(broken{Duplicated: {m1}}), func(s *script) {
 		s.sendEach(m1)
 		s.get(s.a, m1)

@@ -51,9 +51,9 @@ func (v *Verdict) clash(earlier, later *Delivery) bool {
 	if v.givenBack(earlier, later.At) {
 		return false
 	}
-	// A client may read what a gateway wrote before it died, after another client has had it again.
+	// A client may read the last words of its connection after another client has had the message again.
 	settled := earlier.ack != nil && earlier.ack.Outcome == Confirmed && earlier.ack.Answered.Before(later.At)
-	return settled || earlier.client == later.client || later.client.Dropped == nil || v.tookEffect(later.ack)
+	return settled || earlier.client == later.client || !v.givenBack(later, earlier.At)
 }
 
 // givenBack says that a delivery may have gone back to its queue by some time.
