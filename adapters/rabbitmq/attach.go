@@ -13,6 +13,8 @@ import (
 const (
 	// sharedQueueRest is the wait for a past claim's consumers, where any might be native ones.
 	sharedQueueRest = 100 * time.Millisecond
+	// fleetQueueRest is longer, since a takeover comes the moment that the lock is free, and must see all leases.
+	fleetQueueRest = 2 * time.Second
 	// hideLimit bounds how long messages are withheld until they are renewed.
 	hideLimit = 500 * time.Millisecond
 )
@@ -90,6 +92,8 @@ func (s *source) attach(ctx context.Context, c *connection) (*attachment, error)
 	rest := sharedQueueRest
 	if s.store.name.Kind == semantics.Private {
 		rest = dialTimeout
+	} else if o.Fleet {
+		rest = fleetQueueRest
 	}
 	_, err := c.inspectAtRest(ctx, o.heldQueue(queue), dialTimeout)
 	if err == nil {

@@ -13,11 +13,14 @@ import (
 // lockPatience covers the time that the broker takes to free the locks of a closed connection.
 const lockPatience = 1500 * time.Millisecond
 
+// lockPoll is the longest pause between tries for a lock.
+const lockPoll = 80 * time.Millisecond
+
 // lock takes an exclusive queue, which lasts until unlock or the connection's end.
 // It succeeds if this connection has it already.
 func (c *connection) lock(ctx context.Context, name string, patience time.Duration) error {
 	deadline := time.Now().Add(patience)
-	for wait := 5 * time.Millisecond; ; wait = min(2*wait, 200*time.Millisecond) {
+	for wait := 5 * time.Millisecond; ; wait = min(2*wait, lockPoll) {
 		err := c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
 			_, err := ch.QueueDeclare(name, false, false, true, false, amqp.Table{"x-queue-type": "classic"})
 			return err

@@ -34,9 +34,11 @@ func (s *source) Read(from semantics.Position, maxBytes int) (semantics.Page, er
 			}
 		}
 		if a == nil {
+			page.Partial = true
 			return page, nil // the watcher hears when the broker is back
 		}
 		if (late || s.recountsDone >= recount) && !s.expectsMore(a, confirmed) {
+			page.Partial = s.ledger.orphans > 0
 			return page, nil
 		}
 		if late || len(page.Entries) > 0 && (room <= 0 || a.main.isFull()) {

@@ -35,27 +35,43 @@ func (s *store) Stat() (stat semantics.Stat, err error) {
 	return stat, err
 }
 
-// absenceTrust is how long Stat relies on having found neither a lock nor a held queue.
-// The broker logs an error for each look at a missing queue. In a fleet another gateway may make either at any time.
+// absenceTrust is how long a lone gateway relies on having found neither a lock nor a held queue.
 const absenceTrust = 10 * time.Second
+
+// isBare spares the broker, which logs an error for each look at a missing queue. In a fleet
+// another gateway may make either at any time, so it holds only for spare stores, which none has claimed.
+func (s *store) isBare() bool {
+	since := s.bareSince.Load()
+	if since == nil || !s.backend.options.Fleet {
+		return since != nil && time.Since(*since) < absenceTrust
+	}
+	_, everClaimed := s.backend.state.lastSeen(s.tenureKey())
+	return s.name.Kind == semantics.Private && !everClaimed
+}
 
 func (s *store) statUnclaimed(ctx context.Context, c *connection) (semantics.Stat, error) {
 	o := s.backend.options
 	q, err := c.inspect(ctx, s.native)
-	if q.Consumers > 0 && o.Fleet && (s.name.Kind == semantics.Private || c.isLockedByAnother(ctx, o.lockQueue(s.native))) {
+	isClaimed := func() bool {
+		if o.Fleet && s.name.Kind == semantics.Private { // it has no native consumer
+			return q.Consumers > 0
+		}
+		return c.isLockedByAnother(ctx, o.lockQueue(s.native))
+	}
+	if q.Consumers > 0 && o.Fleet && isClaimed() {
 		return semantics.Stat{Depth: max(int64(q.Messages), 1), Estimated: true}, nil
 	} else if q.Consumers > 0 {
 		q, err = c.inspectAtRest(ctx, s.native, sharedQueueRest)
 	}
-	if since := s.bareSince.Load(); err != nil || since != nil && time.Since(*since) < absenceTrust {
+	if err != nil || s.isBare() {
 		return semantics.Stat{Depth: int64(q.Messages), Foreign: q.Consumers > 0}, err
 	}
-	claimed := c.isLockedByAnother(ctx, o.lockQueue(s.native))
+	claimed := isClaimed()
 	held, err := c.inspectAtRest(ctx, o.heldQueue(s.native), sharedQueueRest)
 	if err != nil && !errors.Is(err, errNoQueue) {
 		return semantics.Stat{}, err
 	}
-	if err != nil && !claimed && !o.Fleet {
+	if err != nil && !claimed {
 		s.bareSince.Store(new(time.Now()))
 	}
 	depth := int64(q.Messages + held.Messages)

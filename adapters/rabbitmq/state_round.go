@@ -13,8 +13,15 @@ import (
 	"jmsgate/semantics"
 )
 
-// roundLimit ends a round that waits for messages which a policy has dropped.
-const roundLimit = time.Minute
+const (
+	// roundLimit ends a round that waits for messages which a policy has dropped.
+	roundLimit = time.Minute
+	// In a fleet a round serves further readers for roundTurn at most, and waits roundLinger for each.
+	roundTurn   = 250 * time.Millisecond
+	roundLinger = 5 * time.Millisecond
+	// roundRest lets another member have the lock before this one takes it again.
+	roundRest = lockPoll
+)
 
 func (s *state) runRounds() {
 	life := s.backend.life
@@ -28,6 +35,8 @@ func (s *state) runRounds() {
 			err = s.underLock(c)
 		}
 		switch {
+		case err == nil && s.backend.options.Fleet && s.needsRound():
+			pause(life, roundRest)
 		case err == nil || life.Err() != nil:
 		case c.IsClosed() || errors.Is(err, semantics.ErrClaimed) || hasCode(err, amqp.NotFound) && !isMissing(err):
 			pause(life, redialPause)
@@ -120,13 +129,30 @@ func (r *round) run() error {
 			next = fold(r.pieces)
 		}
 	}
-	if r.lastTag == 0 {
-		return nil
+	for end := time.Now().Add(roundTurn); err == nil && time.Now().Before(end) && r.hasReaderSoon(); {
+		next, err = r.read()
+	}
+	if err != nil || r.lastTag == 0 {
+		return err
 	}
 	if err := r.leave(next); err != nil {
 		return err
 	}
 	return r.outlet.ch.Ack(r.lastTag, true)
+}
+
+// hasReaderSoon saves rounds in a fleet, where the lock is much sought. Reads come in runs, and
+// one more costs this round only what was written meanwhile.
+func (r *round) hasReaderSoon() bool {
+	if !r.backend.options.Fleet {
+		return false
+	}
+	soon, cancel := context.WithTimeout(r.backend.life, roundLinger)
+	defer cancel()
+	for !r.needsRound() && soon.Err() == nil {
+		r.wakeRound.await(soon)
+	}
+	return r.needsRound()
 }
 
 // read answers those who asked before it began.
@@ -169,7 +195,7 @@ func (r *round) takeAll() error {
 	}
 	err = r.take(&first)
 	for left := int(first.MessageCount); left > 0 && err == nil; left -= math.MaxUint16 {
-		err = r.consume(ctx, fmt.Sprint("jmsgate-", left), min(left, math.MaxUint16))
+		err = r.consume(ctx, fmt.Sprint("jmsgate-", len(r.pieces)), min(left, math.MaxUint16))
 	}
 	return err
 }

@@ -51,6 +51,23 @@ func TestAClaimOutlastsALostConnection(t *testing.T) {
 	}
 }
 
+func TestAnEndThatIsOutOfReachIsPartial(t *testing.T) {
+	p := proxy.New(t, node.VHost(t).URL)
+	c := newRig(t, p.URL).Claim("q")
+	awaitEnd := func(partial bool) {
+		for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+			if page, err := c.Read(0, 1); err == nil && !page.More && page.Partial == partial {
+				return
+			}
+		}
+		t.Fatalf("no page had Partial %v", partial)
+	}
+	p.Cut()
+	awaitEnd(true)
+	p.Mend()
+	awaitEnd(false)
+}
+
 func TestFailOverBetweenURLs(t *testing.T) {
 	v := node.VHost(t)
 	first, second := proxy.New(t, v.URL), proxy.New(t, v.URL)
