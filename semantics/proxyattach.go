@@ -189,10 +189,10 @@ func (p *proxy) lapse(lost func(*entry) bool) {
 }
 
 // follow has the proxy leave a tenure that has ended, and waits until it has found the next.
-func (p *proxy) follow(ctx context.Context, tenure, heir string) {
+func (p *proxy) follow(ctx context.Context, ended []string, heir string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.tenure != tenure {
+	if !slices.Contains(ended, p.tenure) {
 		return
 	}
 	if p.heir = heir; p.owner != heir || p.attached {
@@ -203,7 +203,7 @@ func (p *proxy) follow(ctx context.Context, tenure, heir string) {
 		defer p.mu.Unlock()
 		p.changed.Broadcast()
 	})()
-	for p.tenure == tenure && !p.ended && ctx.Err() == nil {
+	for slices.Contains(ended, p.tenure) && !p.ended && ctx.Err() == nil {
 		p.changed.Wait()
 	}
 }

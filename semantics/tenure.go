@@ -1,10 +1,12 @@
 package semantics
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,19 +26,22 @@ type tenure struct {
 	fleet *fleet
 	queue *queue
 	stake *stake
-	// previous is empty unless the tenure before this one had guests.
-	id, previous string
+	id    string
+	// previous are the tenures whose proxies may still hold messages: the last that delivered
+	// any, and those since.
+	previous []string
 	// gathering counts, under the queue's lock, the reasons to read nothing yet.
 	gathering int
 	index     *heldIndex
 
 	recording sync.Mutex
-	recorded  bool
+	// unproven says that the record must still name the previous tenures.
+	recorded, unproven bool
 }
 
 type tenureRecord struct {
-	Version int    `json:"version"`
-	ID      string `json:"id"`
+	Version int      `json:"version"`
+	IDs     []string `json:"ids"`
 }
 
 // open claims a queue's store, unless another member has it.
@@ -84,11 +89,11 @@ func (t *tenure) inherit() error {
 		}
 		var record tenureRecord
 		err = decodeRecord(records[t.key()], &record, &record.Version, tenureVersion)
-		t.previous = record.ID
+		t.previous, t.unproven = record.IDs, true
 		return err
 	})
 	err := reading.Wait()
-	if t.previous == "" {
+	if t.previous == nil {
 		t.queue.mu.Lock()
 		defer t.queue.mu.Unlock()
 		t.gathering, t.index = 0, nil
@@ -98,7 +103,7 @@ func (t *tenure) inherit() error {
 
 // gather follows the opening of the queue.
 func (t *tenure) gather() {
-	if t == nil || t.previous == "" {
+	if t == nil || t.previous == nil {
 		return
 	}
 	f, q := t.fleet, t.queue
@@ -106,10 +111,11 @@ func (t *tenure) gather() {
 		ctx, cancel := context.WithTimeout(f.running, gatherWait)
 		defer cancel()
 		askEach[bool](ctx, f, append(f.InReach(), f.Self()), rejoin{q.stored.target.name, t.previous, f.Self()})
-		// A proxy that has missed this must not be taken for one of the tenure before the next.
-		if err := t.eraseRecord(false); err != nil {
-			q.Lost(err)
-		}
+		// What a proxy that has missed this holds may now go to others, so the next tenure must not believe it.
+		_ = t.write(func() bool { // a failure ends the queue
+			t.unproven = false
+			return true
+		})
 		t.gathered()
 	})
 }
@@ -129,39 +135,42 @@ func (t *tenure) gathered() {
 
 func (t *tenure) isGathering() bool { return t != nil && t.gathering > 0 }
 
-func (t *tenure) record() error {
+// write stores the record if change, which has the lock, reports that it differs.
+func (t *tenure) write(change func() bool) (err error) {
 	t.recording.Lock()
 	defer t.recording.Unlock()
+	if !change() {
+		return t.queue.lost()
+	}
+	stored, record := Record{Key: t.key()}, tenureRecord{Version: tenureVersion}
 	if t.recorded {
-		return nil
+		record.IDs = []string{t.id}
 	}
-	value, err := json.Marshal(tenureRecord{tenureVersion, t.id})
-	if err == nil {
-		err = t.write(value)
+	if t.unproven {
+		record.IDs = append(record.IDs, t.previous...)
 	}
-	t.recorded = err == nil
+	if record.IDs != nil {
+		stored.Value, err = json.Marshal(record)
+	}
+	if err = cmp.Or(err, t.queue.lost()); err == nil {
+		err = t.queue.stored.backend.applyNow(&Batch{Records: []Record{stored}, Sync: true, Atomic: true, Fenced: true})
+	}
+	if err != nil {
+		t.queue.Lost(err)
+	}
 	return err
 }
 
-// eraseRecord deletes this tenure's own, or else the one before.
-func (t *tenure) eraseRecord(own bool) error {
-	t.recording.Lock()
-	defer t.recording.Unlock()
-	if t.recorded != own {
-		return nil
-	}
-	return t.write(nil)
+func (t *tenure) setRecorded(recorded bool) error {
+	return t.write(func() (differs bool) {
+		differs, t.recorded = t.recorded != recorded, recorded
+		return differs
+	})
 }
 
-func (t *tenure) write(value []byte) error {
-	return t.queue.stored.backend.applyNow(&Batch{Records: []Record{{t.key(), value}}, Sync: true})
-}
-
-// close keeps the record if guests may have outlived the tenure.
+// close leaves the record if the claim was lost, or the gateway stops: guests may outlive that.
 func (t *tenure) close() {
-	if t.queue.lost() == nil {
-		_ = t.eraseRecord(true) // one that stays costs the next tenure a question
-	}
+	_ = t.setRecorded(false) // one that stays costs the next tenure a question
 	t.queue.source.Close()
 	t.stake.release()
 }
@@ -170,7 +179,7 @@ func (t *tenure) close() {
 func (t *tenure) welcome(g *guest, a *Attachment) (err error) {
 	q := t.queue
 	q.mu.Lock()
-	if g.adopted = t.gathering > 0 && a.Tenure == t.previous; g.adopted {
+	if g.adopted = t.gathering > 0 && slices.Contains(t.previous, a.Tenure); g.adopted {
 		t.gathering++
 		defer t.gathered()
 	}
@@ -184,22 +193,23 @@ func (t *tenure) welcome(g *guest, a *Attachment) (err error) {
 	if err != nil || a.Spec.Browse {
 		return err
 	}
-	return t.record()
+	return t.setRecorded(true)
 }
 
 // rejoin is asked by the new owner of a store. It is answered once the proxies of the last have come.
 type rejoin struct {
-	Store        Destination
-	Tenure, Heir string
+	Store   Destination
+	Tenures []string
+	Heir    string
 }
 
 func (r rejoin) answer(ctx context.Context, f *fleet) (any, error) {
-	if own := f.stakes.claimOn(r.Store.String()); own != nil && own.tenure == r.Tenure {
+	if own := f.stakes.claimOn(r.Store.String()); own != nil && slices.Contains(r.Tenures, own.tenure) {
 		own.withdraw(errorOf(errMoved, "the gateway at %s has taken it over", r.Heir))
 	}
 	var following sync.WaitGroup
 	for _, p := range f.proxies.of(r.Store) {
-		following.Go(func() { p.follow(ctx, r.Tenure, r.Heir) })
+		following.Go(func() { p.follow(ctx, r.Tenures, r.Heir) })
 	}
 	following.Wait()
 	return true, nil
