@@ -2,10 +2,8 @@ package semantics
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 )
@@ -51,39 +49,6 @@ func (c *clients) hold(s *Session) error {
 		if waited := time.Since(start); waited > busyHolderWait || waited >= clientIDWait && !busy {
 			return errorOf(ErrInUse, "client id %q is in use by another connection", s.clientID)
 		}
-	}
-}
-
-// How a member uses a client id.
-const (
-	idFree = iota
-	idHeld
-	idBusy
-)
-
-func (f *fleet) useOfID(s *Session) int {
-	if f == nil {
-		return idFree
-	}
-	return slices.Max(append(askEach[int](f.running, f, f.InReach(), holdsClientID{s.clientID, s.sharesID}), idFree))
-}
-
-type holdsClientID struct {
-	ClientID string
-	Shares   bool
-}
-
-func (h holdsClientID) answer(_ context.Context, f *fleet) (any, error) {
-	c := &f.broker.clients
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch holder := c.inTheWay(h.ClientID, h.Shares); {
-	case holder == nil:
-		return idFree, nil
-	case holder.busy.Load():
-		return idBusy, nil
-	default:
-		return idHeld, nil
 	}
 }
 

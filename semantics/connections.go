@@ -45,6 +45,12 @@ func (r *roster) remove(s *Session) {
 	delete(r.sessions, s.id)
 }
 
+func (r *roster) has(s *Session) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.sessions[s.id] == s
+}
+
 func (r *roster) all() []*Session {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -52,6 +52,7 @@ func (b *Broker) lead(ctx context.Context, lock *target, wake signal, newcomer b
 		switch r, err := startReading(lock, wake); {
 		case err == nil:
 			b.serveTerm(ctx, stake, lock, r, serve)
+		case errors.Is(err, ErrGone) && stake != nil: // another member has deleted it, and is about to say so
 		case !errors.Is(err, ErrClaimed):
 			b.log.Error("cannot claim a store; trying again", "backend", lock.backend.name, "store", lock.name.Name, "cause", err)
 		case stake != nil:

@@ -197,6 +197,7 @@ func (f *fleet) review() {
 		case <-f.found:
 		case <-time.After(reviewPause):
 		}
+		f.endSuperseded()
 		err := errors.Join(f.meet(), b.onEachBackend(b.relistQueues), b.onEachBackend(b.subscriptions.refreshAll))
 		if err != nil && !isClosed(b.stop) {
 			b.log.Warn("cannot catch up with the fleet; trying again", "cause", err)

@@ -8,7 +8,7 @@ import (
 
 // Questions has a value of each type of Question.
 var Questions = []Question{
-	whoHas{}, depthOf{}, unstoredIn{}, whenFounded{}, rejoin{}, stepDown{}, vacated{}, canClaim{}, holdsClientID{}, queueMade{}, forgetQueue{},
+	whoHas{}, depthOf{}, unstoredIn{}, whenFounded{}, rejoin{}, stepDown{}, vacated{}, canClaim{}, holdsClientIDs{}, queueMade{}, forgetQueue{},
 	subscriptionChanged{}, deleteSubscription{}, grantIDs{}, settleIDs{}, postTemporary{},
 }
 

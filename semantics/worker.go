@@ -58,7 +58,7 @@ func (w *worker) run(j job, stop <-chan struct{}) {
 		case <-wake:
 		case <-timer.C:
 		}
-		if next, err := j.step(nowMillis()); err != nil {
+		if next, err := j.step(nowMillis()); err != nil && !isClosed(stop) {
 			j.recover(err)
 			wake = nil
 			timer.Reset(retryPause)
