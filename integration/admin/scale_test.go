@@ -23,7 +23,7 @@ import (
 var (
 	messages     = flag.Int("messages", 1_000_000, "messages of 256 bytes that wait")
 	destinations = flag.Int("destinations", 10_000, "queues in which they wait")
-	rounds       = flag.Int("rounds", 8, "pairs of rounds, with and without a watcher")
+	rounds       = flag.Int("rounds", 6, "pairs of rounds, with and without a watcher")
 	round        = flag.Duration("round", 4*time.Second, "the length of each")
 )
 
@@ -49,13 +49,14 @@ func BenchmarkWatching(b *testing.B) {
 				}
 			}
 			b.ReportMetric(milliseconds(ls), "ms/ls")
+			b.ReportMetric(o.pollCost(), "cpu-ms/poll")
+			o.compareThroughput(b)
+			// This comes last, since a start is followed by a sweep of every queue.
 			p.Restart()
 			b.ReportMetric(milliseconds(o.openConsole), "ms/console-after-restart")
 			b.ReportMetric(milliseconds(ls), "ms/ls-after-restart")
 			b.ReportMetric(milliseconds(func() { o.raw("/metrics") }), "ms/metrics")
 			eventually(b, func() any { return get[api.Summary](o, api.GetSummary, api.Query{}).Depth }, *messages)
-			b.ReportMetric(o.pollCost(), "cpu-ms/poll")
-			o.compareThroughput(b)
 			b.ReportMetric(0, "ns/op")
 		})
 	}
