@@ -66,7 +66,11 @@ func (b *Broker) Backends(ctx context.Context) []BackendView {
 	for i, name := range slices.Sorted(maps.Keys(b.backends)) {
 		on := b.backends[name]
 		views[i] = BackendView{Name: name, Counters: on.watch.counts.read(), Confirms: on.watch.confirms.read(), FailedBatches: on.watch.failed.Load()}
-		probing.Go(func() { views[i].Failure = on.probe(ctx) })
+		probing.Go(func() {
+			if views[i].Failure = on.probe(ctx); views[i].Failure == nil {
+				views[i].Failure = b.fleet.checkJoined(ctx, on)
+			}
+		})
 	}
 	probing.Wait()
 	return views

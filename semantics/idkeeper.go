@@ -204,7 +204,9 @@ func (f *fleet) clearStored(d *duplicates, claimed []claimedSend) (err error) {
 }
 
 // isStale reports whether the keeper may have taken this gateway for lost since the grant.
-func (c *idClaim) isStale() bool { return !c.grantedAt.IsZero() && time.Since(c.grantedAt) > Silence }
+func (c *idClaim) isStale() bool {
+	return len(c.ids) > 0 && !c.grantedAt.IsZero() && time.Since(c.grantedAt) > Silence
+}
 
 // renew comes before the plan of a work that has waited long.
 func (f *fleet) renew(claims []*idClaim) error {

@@ -15,13 +15,17 @@ const (
 	// Leases end with an outage. After one of so long, a member gives the others recoveryTime to get theirs back.
 	outageAfter  = 4 * time.Second
 	recoveryTime = 4 * time.Second
+	// strangerAfter outlasts a takeover.
+	strangerAfter = 15 * time.Second
 )
 
 // reach is how well a member of a fleet hears from a backend. Times are epoch milliseconds.
 type reach struct {
 	// askedAt is that of the oldest probe with no answer, or 0.
 	askedAt, answeredAt, recoveredAt atomic.Int64
-	cutOff                           atomic.Bool
+	// joinedAt is when the scheduler was last seen on this gateway, or one in reach.
+	joinedAt atomic.Int64
+	cutOff   atomic.Bool
 }
 
 func timeSince(epochMillis int64) time.Duration { return time.Since(time.UnixMilli(epochMillis)) }
@@ -47,6 +51,9 @@ func (f *fleet) keepProbing(on *backend) {
 			on.recoveredAt.Store(nowMillis())
 		}
 		on.answeredAt.Store(nowMillis())
+		if timeSince(on.joinedAt.Load()) > strangerAfter/10 {
+			f.broker.errands.run(func() { f.seeScheduler(on) })
+		}
 		if on.askedAt.Store(0); on.cutOff.Swap(false) {
 			f.broker.log.Info("a backend is in reach again", "backend", on.name)
 			f.vacancies.announce()
@@ -66,6 +73,24 @@ func (f *fleet) watchReach(on *backend) {
 			f.tell(vacated{})
 		}
 	}
+}
+
+// checkJoined fails if the gateways that use a backend are not one fleet, as with a wrong secret or address.
+func (f *fleet) checkJoined(ctx context.Context, on *backend) error {
+	for f != nil && timeSince(on.joinedAt.Load()) > strangerAfter {
+		if !f.seeScheduler(on) && !pause(ctx.Done(), ownerPause) {
+			return errorOf(ErrUnavailable, "backend %s is led by a gateway that this one has no link to; check fleet.secret and fleet.advertise on all", on.name)
+		}
+	}
+	return nil
+}
+
+func (f *fleet) seeScheduler(on *backend) (seen bool) {
+	lock := on.scheduler.rungs[0].target
+	if seen = f.stakes.claimOn(stakeKey(lock)) != nil || f.elsewhere(lock) != nil; seen {
+		on.joinedAt.Store(nowMillis())
+	}
+	return seen
 }
 
 // isDeposed has another member try one of this gateway's claims. A backend ends all of them or none.
