@@ -9,6 +9,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"jmsgate/gateway/stomp/client"
@@ -102,10 +103,22 @@ func (l *load) newClient(r role, gateway int) *history.Client {
 	return c
 }
 
+// awaitService restarts the gateways of a fleet that is stuck, so that their logs have their stacks.
+func (l *load) awaitService() error {
+	err := l.progress.awaitService()
+	for _, g := range l.gateways {
+		if err != nil && g.inService.Load() {
+			g.process.Load().end(syscall.SIGQUIT)
+			g.start()
+		}
+	}
+	return err
+}
+
 // settle returns when messages flow, and every client is at its own gateway and has had an answer there.
 func (l *load) settle() error {
 	since := time.Now()
-	if err := l.progress.awaitService(); err != nil {
+	if err := l.awaitService(); err != nil {
 		return err
 	}
 	return eventually(patience, func() error { return l.progress.allAtHome(since) })

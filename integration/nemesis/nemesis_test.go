@@ -8,8 +8,10 @@ import (
 	"cmp"
 	"flag"
 	"math/rand/v2"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -37,8 +39,11 @@ func testFleet(t *testing.T, startCluster func(*world) cluster) {
 	random := rand.New(rand.NewPCG(*seedFlag, 0))
 	deck := shuffledKinds(t, random)
 	l := newLoad(newWorld(t, *gatewaysFlag, startCluster), *rateFlag)
+	// SIGHUP ends a long run early, with a verdict. Ctrl-C would reach the gateways too.
+	running, stop := signal.NotifyContext(t.Context(), syscall.SIGHUP)
+	defer stop()
 	l.report(l.run(func() (err error) {
-		for n := 0; err == nil && (n < cmp.Or(*faultsFlag, len(deck)) || l.lastID.Load() < *messagesFlag); n++ {
+		for n := 0; err == nil && running.Err() == nil && (n < cmp.Or(*faultsFlag, len(deck)) || l.lastID.Load() < *messagesFlag); n++ {
 			err = l.suffer(deck[n%len(deck)], random)
 		}
 		return err
@@ -78,16 +83,18 @@ func (l *load) suffer(k kind, random *rand.Rand) (err error) {
 	if k.longest > 0 {
 		time.Sleep(time.Duration(random.Int64N(int64(k.longest))))
 	} else {
-		err = l.progress.awaitService()
+		err = l.awaitService()
 		f.Takeover = time.Since(f.Began).Round(100 * time.Millisecond)
 	}
 	if mend(); f.removed != nil {
 		f.removed.inService.Store(true)
 	}
-	if err != nil || f.Takeover > *takeoverFlag && !k.ofBroker {
-		l.t.Errorf("the takeover after %s %s took %v (%v)", f.Kind, f.Detail, f.Takeover, err)
+	if f.Takeover > *takeoverFlag && !k.ofBroker {
+		l.t.Errorf("the takeover after %s %s took %v", f.Kind, f.Detail, f.Takeover)
 	}
-	err = l.settle()
+	if err == nil {
+		err = l.settle()
+	}
 	f.Ended = time.Now()
 	l.t.Logf("%v; takeover %v; %d messages so far", f.Fault, f.Takeover, l.lastID.Load())
 	return err
