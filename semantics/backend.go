@@ -166,6 +166,12 @@ type Source interface {
 	Close()
 }
 
+// LaggingSource is one whose Read may show what other programs sent a moment late.
+type LaggingSource interface {
+	// CatchUp has later Reads show all that was confirmed to anyone before the call, if the backend is in reach.
+	CatchUp()
+}
+
 // Page is the result of a Read.
 type Page struct {
 	Entries []Entry

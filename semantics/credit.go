@@ -70,7 +70,7 @@ func (q *queue) startDrain(c *Consumer) {
 	q.draining = append(q.draining, c)
 	if q.buffer == nil && c.lane.browse == nil {
 		// The store may have what no one has been told of yet.
-		c.lane.endWanted = q.feeder.reads + 1
+		c.lane.endWanted, q.feeder.catchUp = q.feeder.reads+1, q.tenure != nil
 	}
 	q.advance()
 }

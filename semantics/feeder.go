@@ -21,6 +21,8 @@ type feeder struct {
 	toForget []*entry
 	// pausedUntil is set after a failed Read.
 	pausedUntil int64
+	// catchUp says that a drain must find what was sent through other members of a fleet.
+	catchUp bool
 	// requests are the reads of walks, which take turns with those of lanes.
 	requests []func()
 }
@@ -87,8 +89,12 @@ func (q *queue) readFor(l *lane) {
 // read is for the feeder alone. It drops the lock while it reads, and has it again for absorb.
 func (q *queue) read(from Position, absorb func(page Page, now int64)) error {
 	f := &q.feeder
-	f.reading = true
+	catchUp := f.catchUp
+	f.reading, f.catchUp = true, false
 	q.mu.Unlock()
+	if lagging, can := q.source.(LaggingSource); catchUp && can {
+		lagging.CatchUp()
+	}
 	page, err := q.source.Read(from, pageBytes)
 	q.mu.Lock()
 	if err = cmp.Or(q.ended, err); err == nil {

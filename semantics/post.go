@@ -29,13 +29,14 @@ func (f *fleet) newTemporaryName() string {
 func (b *Broker) findTemporary(name Destination) (*temporary, error) {
 	t, err := b.temporaries.find(name)
 	if f := b.fleet; err != nil && f != nil {
-		for _, member := range f.InReach() {
+		for _, member := range f.Known() {
 			if !strings.HasPrefix(name.Name, temporaryPrefix(member)) {
 				continue
 			}
 			if _, err := ask[bool](f.running, f, member, postTemporary{To: name}); !isMoved(err) {
 				return &temporary{name: name, member: member}, err
 			}
+			return nil, errorOf(ErrNotFound, "the gateway at %s, which has %s, is out of reach; as far as this one can tell, %w", member, name, ErrEnded)
 		}
 	}
 	return t, err

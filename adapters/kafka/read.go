@@ -41,6 +41,17 @@ func (c *claim) Read(from semantics.Position, maxBytes int) (semantics.Page, err
 	return page, nil
 }
 
+// CatchUp implements semantics.LaggingSource.
+func (c *claim) CatchUp() {
+	ctx, cancel := c.store.backend.call()
+	defer cancel()
+	var logs []*fetch.Log
+	for _, p := range c.allParts() {
+		logs = append(logs, p.log.Log)
+	}
+	_, _ = c.store.backend.reader.Measure(ctx, logs...) // the Read that follows meets the same failure
+}
+
 // extend gives positions to the next chunk of one partition, each in its turn. One
 // that cannot be read does not hold up the others, and makes their end partial.
 func (c *claim) extend(ctx context.Context) (more, partial bool) {
@@ -160,15 +171,33 @@ func (p *part) skip(from, to int64, expired bool) {
 	if from >= to {
 		return
 	}
-	if b := p.claim.store.backend; expired && p.begun {
-		if count := p.progress.Pending(from, to); count > 0 {
-			b.lost.Add(count)
-			b.Log.Error("Kafka's retention removed records before they were consumed",
-				"store", p.claim.store.name.String(), "topic", p.log.Topic, "partition", p.log.Number, "records", count)
-		}
+	if expired && p.begun {
+		p.reportLost(p.progress.Pending(from, to))
 	}
 	p.progress.Skip(from, to)
 	p.claim.ledger.touch(p)
+}
+
+func (p *part) reportLost(count int64) {
+	b, gateway := p.claim.store.backend, p.claim.ledger.gateway
+	report := func() {
+		b.lost.Add(count)
+		b.Log.Error("Kafka's retention removed records before they were consumed",
+			"store", p.claim.store.name.String(), "topic", p.log.Topic, "partition", p.log.Number, "records", count)
+	}
+	switch {
+	case count == 0:
+	case !p.claim.store.spec.trimmed:
+		report()
+	default: // a gateway that has taken this one's place may have consumed and trimmed them
+		go func() {
+			ctx, cancel := b.call()
+			defer cancel()
+			if member, err := b.presence.isMember(ctx, gateway); member || err != nil {
+				report()
+			}
+		}()
+	}
 }
 
 // decode returns nil for a private record that it cannot read. That stays in its

@@ -5,12 +5,19 @@ import "jmsgate/semantics"
 // askForRecount has a Read from the start, such as a browser's, wait for what other gateways have
 // sent, of which this one has no count. Later Reads need not, as their Watcher hears of it. It needs s.mu.
 func (s *source) askForRecount(from semantics.Position) (serial uint64) {
-	if from > 0 || !s.backend.options.Fleet {
+	if from > 0 && !s.catchingUp || !s.backend.options.Fleet {
 		return 0
 	}
-	s.recountsAsked++
+	s.recountsAsked, s.catchingUp = s.recountsAsked+1, false
 	s.work.raise()
 	return s.recountsAsked
+}
+
+// CatchUp implements semantics.LaggingSource.
+func (s *source) CatchUp() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.catchingUp = true
 }
 
 // recount asks twice. The queue hands the channel its deliveries before the first answer,

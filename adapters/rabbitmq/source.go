@@ -47,6 +47,7 @@ type source struct {
 	flushes []chan struct{}
 	// recountsAsked and recountsDone number the requests for a recount.
 	recountsAsked, recountsDone uint64
+	catchingUp                  bool
 }
 
 func newSource(s *store, watcher semantics.Watcher) *source {
