@@ -45,11 +45,7 @@ func (c *claim) Read(from semantics.Position, maxBytes int) (semantics.Page, err
 func (c *claim) CatchUp() {
 	ctx, cancel := c.store.backend.call()
 	defer cancel()
-	var logs []*fetch.Log
-	for _, p := range c.allParts() {
-		logs = append(logs, p.log.Log)
-	}
-	_, _ = c.store.backend.reader.Measure(ctx, logs...) // the Read that follows meets the same failure
+	_, _ = c.store.backend.ends(ctx, c.allParts()) // the Read that follows meets the same failure
 }
 
 // extend gives positions to the next chunk of one partition, each in its turn. One
