@@ -59,6 +59,7 @@ func Open(o Options) (*Backend, error) {
 	b.consuming.backend = b
 	b.admin = b.consuming.add()
 	b.publisher, b.state = newPublisher(b), newState(b)
+	d.locks.backend = b
 	b.background.Go(b.state.runRounds)
 	b.background.Go(b.state.appendChanges)
 	if err := b.start(); err != nil {

@@ -63,6 +63,7 @@ type dialer struct {
 	preferred atomic.Int64
 	alarm     alarm
 	registry  registry
+	locks     strandedLocks
 }
 
 func newDialer(o Options) (*dialer, error) {

@@ -33,7 +33,7 @@ func (s *source) tryReattach() (*attachment, error) {
 	}
 	ctx, cancel := context.WithTimeout(s.life, time.Minute)
 	defer cancel()
-	if old := s.lockedOn; old != c && c.isLockedByAnother(ctx, old.presence) {
+	if old := s.lockedOn; old != c && c.isAnothers(ctx, old.presence) {
 		return nil, errors.New("the broker has not noticed yet that the old connection is dead")
 	}
 	return s.attach(ctx, c)
