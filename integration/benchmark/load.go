@@ -60,12 +60,12 @@ func (in *instance) drainBacklog(ctx context.Context, w workload) (bench.Result,
 }
 
 func (in *instance) bench(ctx context.Context, w workload, flags ...string) (result bench.Result, err error) {
-	args := slices.Concat([]string{"bench", "--json", "--timeout", "30s"}, w.args(in.node), flags)
+	args := slices.Concat([]string{"bench", "--json", "--timeout", "1m"}, w.args(in.node), flags)
 	if in.server.args != nil {
 		args = append(args, in.server.args(w)...)
 	}
 	output, err := exec.CommandContext(ctx, in.plan.jmsgate, args...).Output()
-	if ctx.Err() != nil {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return result, fmt.Errorf("not done in %v: %w", cellTimeout, ctx.Err())
 	}
 	if exit, is := errors.AsType[*exec.ExitError](err); is && len(exit.Stderr) > 0 {

@@ -85,6 +85,12 @@ func (r *report) measureServer(ctx context.Context, s server) (err error) {
 }
 
 func (c *column) measure(ctx context.Context, in *instance, w workload) cell {
+	for _, earlier := range in.plan.workloads {
+		// To a native client, many rows are the same.
+		if same := c.cells[earlier.name]; c.server.native != nil && same.figure > 0 && earlier.shape() == w.shape() && earlier.latency == w.latency {
+			return same
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, cellTimeout)
 	defer cancel()
 	repeats, duration := in.plan.repeats, in.plan.duration

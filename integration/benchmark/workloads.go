@@ -27,14 +27,15 @@ const (
 const browseDepth = 100_000
 
 const baseNote = "The base is a persistent queue over STOMP, with bodies of 256 random bytes and no properties, 4 producers with 500 receipts " +
-	"outstanding each, and 4 consumers that acknowledge each message, with a prefetch of 1,000. A row says what it changes."
+	"outstanding each, and 4 consumers that acknowledge each message, with a prefetch of 1,000. A row says what it changes. " +
+	"A cold backlog is drained after a restart of the server, with its files out of the page cache; a Kafka or RabbitMQ behind jmsgate stays up."
 
 // workloads end with those that leave a peer busy or slow, or need it started anew.
 var workloads = []workload{
 	{name: "base", title: "Base", target: 8},
 	{name: "tls", title: "TLS", scheme: peer.TLS},
 	{name: "websocket", title: "WebSocket", scheme: peer.WebSocket, feature: webSocket},
-	{name: "amqp", title: "AMQP 1.0", scheme: peer.AMQP, feature: amqp10},
+	{name: "amqp", title: "AMQP 1.0, sent in awaited batches of 500", scheme: peer.AMQP, feature: amqp10},
 	{name: "16b", title: "16 B", size: 16},
 	{name: "4k", title: "4 KiB", size: 4 << 10},
 	{name: "64k", title: "64 KiB, 50 receipts, prefetch 100", size: 64 << 10, receipts: 50, flags: "--prefetch 100"},

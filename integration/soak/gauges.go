@@ -21,7 +21,7 @@ const growth = 0.05
 var gauges = [...]struct {
 	title string
 	noise float64
-}{{"Resident memory, MB", 4}, {"Heap in use, MB", 1}, {"Goroutines", 5}, {"Open files", 5}, {"Disk, MB", 8}}
+}{{"Resident memory, MB", 4}, {"Live heap, MB", 1}, {"Goroutines", 3}, {"Open files", 3}, {"Disk, MB", 8}}
 
 // reading has a figure for each gauge.
 type reading [len(gauges)]float64
@@ -40,13 +40,18 @@ func (s *soak) watch(ctx context.Context, interval time.Duration) (readings []re
 }
 
 func (s *soak) read(ctx context.Context) (reading, error) {
+	s.lull.Lock()
+	defer s.lull.Unlock()
 	metrics, metricsErr := s.call(ctx, http.MethodGet, "/metrics", "")
-	heap, heapErr := metric(metrics, "go_memstats_heap_alloc_bytes")
+	// The collector's goal is the live heap and a percentage. The heap in use is mostly garbage.
+	goal, goalErr := metric(metrics, "go_memstats_next_gc_bytes")
+	percent, percentErr := metric(metrics, "go_gc_gogc_percent")
+	heap := goal / (1 + percent/100)
 	goroutines, goroutinesErr := metric(metrics, "go_goroutines")
 	usage, usageErr := peer.UsageOf(s.node.PID())
 	disk, diskErr := peer.DiskUse(s.node.Path())
 	return reading{usage.Memory / 1e6, heap / 1e6, goroutines, float64(usage.OpenFiles), disk / 1e6},
-		errors.Join(metricsErr, heapErr, goroutinesErr, usageErr, diskErr)
+		errors.Join(metricsErr, goalErr, percentErr, goroutinesErr, usageErr, diskErr)
 }
 
 func metric(metrics, name string) (value float64, err error) {

@@ -20,6 +20,8 @@ const patience = time.Minute
 
 // visit runs one client of a kind, under a name that is never used again.
 func (s *soak) visit(ctx context.Context, kind string) error {
+	s.lull.RLock()
+	defer s.lull.RUnlock()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	name := fmt.Sprintf("soak.%s.%d", kind, s.begun.Add(1))

@@ -76,6 +76,8 @@ func run(binary, backend string, duration, pause time.Duration) (err error) {
 type soak struct {
 	node          *peer.Node
 	begun, failed atomic.Int64
+	// lull keeps visits out while the gauges are read, so that those show what clients left behind.
+	lull sync.RWMutex
 }
 
 func start(ctx context.Context, binary, backend string) (*soak, error) {
