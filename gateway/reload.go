@@ -1,12 +1,17 @@
 package gateway
 
 import (
+	"cmp"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"jmsgate/gateway/bridge"
 	"jmsgate/gateway/config"
 	"jmsgate/semantics"
 )
@@ -36,6 +41,9 @@ func (g *Gateway) Reload(cfg *config.Config) error {
 	if changed := g.reloads.running.RestartsFor(cfg); len(changed) > 0 {
 		return fmt.Errorf("a restart is needed to change %s", strings.Join(changed, ", "))
 	}
+	if len(g.reloads.running.Users) > 0 && len(cfg.Users) == 0 && !cfg.AllowAnonymous {
+		return errors.New("the config has lost its users, which would turn logins off; if that is meant, set allow_anonymous: true, or restart")
+	}
 	if err := cfg.CheckListeners(); err != nil {
 		return err
 	}
@@ -51,8 +59,36 @@ func (g *Gateway) Reload(cfg *config.Config) error {
 		l.certificates.Store(cfg.Listeners[i].TLS)
 	}
 	g.bridges.Update(cfg.Bridges)
+	g.log.Info("reloaded", "config", cmp.Or(cfg.File, "none"), "changed", cmp.Or(strings.Join(changedSections(g.reloads.running, cfg), ","), "none"))
 	g.reloads.running = cfg
 	return nil
+}
+
+// changedSections looks at those that a reload can change.
+func changedSections(old, next *config.Config) (changed []string) {
+	sameRule := func(a, b config.Rule) bool {
+		a.Line = b.Line
+		return reflect.DeepEqual(a, b)
+	}
+	sameBridge := func(a, b bridge.Spec) bool {
+		sameEdits := fmt.Sprint(a.Edits) == fmt.Sprint(b.Edits) // they hold functions, which are never deeply equal
+		a.Edits, b.Edits = nil, nil
+		return sameEdits && reflect.DeepEqual(a, b)
+	}
+	for section, same := range map[string]bool{
+		"users":           reflect.DeepEqual(old.Users, next.Users),
+		"allow_anonymous": old.AllowAnonymous == next.AllowAnonymous,
+		"destinations":    slices.EqualFunc(old.Rules, next.Rules, sameRule),
+		"declare":         reflect.DeepEqual(old.Declared, next.Declared),
+		"auto_create":     old.AutoCreate == next.AutoCreate,
+		"bridges":         slices.EqualFunc(old.Bridges, next.Bridges, sameBridge),
+	} {
+		if !same {
+			changed = append(changed, section)
+		}
+	}
+	slices.Sort(changed)
+	return changed
 }
 
 // certificates are the TLS settings of a listener, which each handshake looks up anew.

@@ -42,6 +42,9 @@ func (a Access) IsAdmin() bool {
 	return a.rights == nil || a.rights.grant(MayAdminister, allQueues) && a.rights.grant(MayAdminister, allTopics)
 }
 
+// IsMonitor reports whether the user may see every list and metric. That gives no right to a message.
+func (a Access) IsMonitor() bool { return a.IsAdmin() || a.rights.Monitor }
+
 // May reports whether the user has a right on a destination, or on all that a pattern matches.
 func (a Access) May(right Right, d Destination) bool {
 	_, _, lacks := a.lacks(right, d)

@@ -7,11 +7,14 @@ import (
 	"iter"
 )
 
+// maxGatherMillis keeps the count of a restore current while a slow backend makes its queues.
+const maxGatherMillis = 1000
+
 // Restore puts exported items back, unchanged and in order, behind what is there. An item with
 // neither a message nor a definition makes its queue. After an error, the messages that
 // Done counts are stored. report may be nil.
 func (b *Broker) Restore(ctx context.Context, items iter.Seq2[Exported, error], report func(Progress)) (Progress, error) {
-	r := &restoration{broker: b, action: Action{Report: report}, work: newWork(), attempts: map[string]Attempts{}}
+	r := &restoration{broker: b, action: Action{Report: report}, work: newWork(), begun: nowMillis(), attempts: map[string]Attempts{}}
 	defer func() { r.work.recycle() }()
 	var err error
 	for item, itemErr := range items {
@@ -33,6 +36,7 @@ type restoration struct {
 
 	work     *work
 	gathered int64
+	begun    int64
 	// into is the store of ref, and is pinned by the work.
 	ref  Ref
 	into *storedQueue
@@ -43,7 +47,7 @@ type restoration struct {
 }
 
 func (r *restoration) add(ctx context.Context, item Exported) error {
-	if r.work.bytes > maxActionBytes || item.Ref != r.ref && len(r.attempts) > 0 {
+	if r.work.bytes > maxActionBytes || nowMillis()-r.begun > maxGatherMillis || item.Ref != r.ref && len(r.attempts) > 0 {
 		if err := r.flush(ctx); err != nil {
 			return err
 		}
@@ -168,7 +172,7 @@ func (r *restoration) flush(ctx context.Context) (err error) {
 		err = store()
 	}
 	r.work.recycle()
-	r.work, r.gathered, r.into = newWork(), 0, nil
+	r.work, r.gathered, r.begun, r.into = newWork(), 0, nowMillis(), nil
 	clear(r.attempts)
 	r.action.report(r.Progress)
 	return err

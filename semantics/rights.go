@@ -32,7 +32,11 @@ const (
 func (r Right) String() string { return [...]string{"send to", "receive from", "administer"}[r] }
 
 // Rights are the patterns on which a user has each right.
-type Rights struct{ Send, Receive, Admin []Destination }
+type Rights struct {
+	Send, Receive, Admin []Destination
+	// Monitor shows every list and metric, and no message.
+	Monitor bool
+}
 
 var allQueues, allTopics = Destination{Queue, anyRest}, Destination{Topic, anyRest}
 

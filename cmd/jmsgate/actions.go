@@ -35,6 +35,7 @@ func newDeleteCommand() *cobra.Command {
 	o := newOperator(&cobra.Command{
 		Use:        "delete DEST",
 		Short:      "Delete a queue and its messages",
+		Long:       "Delete a queue and its messages. Delayed ones stay, and bring it back; see `jmsgate delayed cancel`.",
 		SuggestFor: []string{"rm", "remove"},
 	}, func(o *operator, _ []string) error {
 		detail, err := api.Call[api.Detail](o.ctx(), o.client, api.GetDestination, o.query)
@@ -69,12 +70,13 @@ func newUnsubscribeCommand() *cobra.Command {
 }
 
 func (o *operator) askAndDelete(route api.Route, depth int64) error {
-	if err := o.confirm("This will delete %s with its %s. Go on?", o.backlog(), counted(depth, "message")); err != nil {
+	if err := o.confirm("This will delete %s with its %s.", o.backlog(), counted(depth, "message")); err != nil {
 		return err
 	}
 	if err := o.client.Do(o.ctx(), route, o.query); err != nil {
 		return err
 	}
+	defer o.noteDelayed()
 	return o.result(map[string]any{"deleted": o.backlog(), "total": depth}, "deleted %s with its %s", o.backlog(), counted(depth, "message"))
 }
 
@@ -89,5 +91,6 @@ func newCloseCommand() *cobra.Command {
 		return o.act(api.CloseConnection, "closed", args[0])
 	})
 	o.completeArgument(connectionIDs)
+	o.acceptYes()
 	return o.cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -51,7 +52,7 @@ func (o *operator) export(out io.Writer) (int64, error) {
 	defer progress.Clear()
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	messages, err := o.client.Export(o.ctx(), o.query, escapedJSON{buffered}, func(messages int64) {
-		progress.Show("exported %d messages so far", messages)
+		progress.Show("exported %s so far", counted(messages, "message"))
 	})
 	return messages, cmp.Or(err, buffered.Flush())
 }
@@ -107,8 +108,7 @@ func newRestoreCommand() *cobra.Command {
 	})
 	o.cmd.ValidArgsFunction = nil // files
 	o.addDryRun()
-	o.addYes()
-	o.cmd.Flags().Lookup("yes").Hidden = true // it never asks, but scripts give --yes to all that changes something
+	o.acceptYes()
 	return o.cmd
 }
 
@@ -118,6 +118,12 @@ func (o *operator) restore(file *os.File, name string) error {
 			return fmt.Errorf("nothing was restored from %s: %w", name, err)
 		}
 	}
-	// A read of a pipe outlasts the request that it is for.
-	return untilInterrupted(o.ctx(), func() error { return o.runAndReport(restoring, pipe.WithoutBOM(file), name) })
+	// An interrupted request waits for the read of its body, which on standard input may never end.
+	body, feed := io.Pipe()
+	go func() {
+		_, err := io.Copy(feed, pipe.WithoutBOM(file))
+		feed.CloseWithError(err)
+	}()
+	defer context.AfterFunc(o.ctx(), func() { feed.CloseWithError(context.Cause(o.ctx())) })()
+	return o.runAndReport(restoring, body, name)
 }

@@ -94,11 +94,11 @@ func (o *operator) eachMessage(route api.Route, visit func(api.Message) error) e
 			}
 		}
 		switch seen, q.After = seen+len(page.Messages), page.Next; {
-		case page.Next == "" && seen == 0 && o.query.ID != "":
-			return o.unknownID()
-		case page.Next == "" && seen == 0 && !o.json:
-			o.note("0 messages")
-			return nil
+		case page.Next == "" && seen == 0:
+			if err = o.whyNone(); err == nil && !o.json {
+				o.note("0 messages")
+			}
+			return err
 		case page.Next == "":
 			return nil
 		case o.query.Limit > 0 && seen >= o.query.Limit:

@@ -80,8 +80,8 @@ func summaryOf(cfg *config.Config) table {
 	t.add("default_backend", "%s", cfg.DefaultBackend)
 	t.add("users", "%s", describeUsers(cfg))
 	for _, user := range cfg.Users {
-		t.add("user", "%s: send %v, receive %v, admin %v%s", user.Name, user.Rights.Send, user.Rights.Receive, user.Rights.Admin,
-			optional(", certificate %q", user.Certificate))
+		t.add("user", "%s: send %v, receive %v, admin %v%s%s", user.Name, user.Rights.Send, user.Rights.Receive, user.Rights.Admin,
+			when(user.Rights.Monitor, ", monitor"), optional(", certificate %q", user.Certificate))
 	}
 	if f := cfg.Fleet; f != nil {
 		t.add("fleet", "listen %s, advertise %s%s", f.Listen, f.Advertise, when(f.TLS != nil, ", with TLS"))

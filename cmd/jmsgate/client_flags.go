@@ -88,7 +88,18 @@ func (f *clientFlags) dial(ctx context.Context, headers ...client.Header) (*clie
 	// The server's limits decide. A message that it took must be printable.
 	options.Limits = frame.Limits{MaxBody: math.MaxInt32, MaxHeaderBytes: 16 << 20, MaxHeaders: 1 << 16}
 	conn, err := client.Dial(ctx, f.url, options)
+	if asksForLogin(err) {
+		return nil, f.withPasswordHint(err)
+	}
 	return conn, withServeHint(err)
+}
+
+// withPasswordHint is for a login that was refused.
+func (f *clientFlags) withPasswordHint(err error) error {
+	if f.user != "" && f.passwordFile == "" {
+		return fmt.Errorf("%w; --user came with no password, so add --password-file", err)
+	}
+	return err
 }
 
 // withServeHint says what to do about a refused connection.

@@ -78,7 +78,7 @@ func (f *healthFlags) askHTTP(ctx context.Context) error {
 	if err = admin.Do(ctx, probe, api.Query{}); err == nil && f.hasLogin() {
 		err = admin.Do(ctx, api.WhoAmI, api.Query{})
 	}
-	return withAdminHint(err)
+	return f.withAdminHint(err)
 }
 
 func (f *healthFlags) askSTOMP(ctx context.Context) error {

@@ -45,7 +45,7 @@ func newOperator(cmd *cobra.Command, run func(o *operator, args []string) error)
 		if o.client, err = o.adminClient(); err != nil {
 			return err
 		}
-		return withAdminHint(run(o, args))
+		return o.withAdminHint(run(o, args))
 	}
 	return o
 }
@@ -79,8 +79,11 @@ func isHTTP(address string) bool {
 	return scheme == "http" || scheme == "https"
 }
 
-func withAdminHint(err error) error {
+func (f *clientFlags) withAdminHint(err error) error {
 	if refusal, is := errors.AsType[*api.Error](err); is && refusal.Status == http.StatusUnauthorized {
+		if f.user != "" {
+			return f.withPasswordHint(err)
+		}
 		return fmt.Errorf("%w; log in with --user and --password-file", err)
 	}
 	failed, is := errors.AsType[*url.Error](err)
@@ -126,12 +129,13 @@ func (o *operator) warn(warnings []string) {
 	}
 }
 
-// confirm fails unless the answer is yes.
+// confirm says what is about to happen, and fails unless the answer is yes.
 func (o *operator) confirm(format string, args ...any) error {
 	if o.yes {
+		o.note(format, args...)
 		return nil
 	}
-	o.cmd.PrintErr(screen.Line(fmt.Sprintf(format, args...)), " [y/N] ")
+	o.cmd.PrintErr(screen.Line(fmt.Sprintf(format, args...)), " Go on? [y/N] ")
 	var answer string
 	err := untilInterrupted(o.ctx(), func() error {
 		line := bufio.NewScanner(o.cmd.InOrStdin())

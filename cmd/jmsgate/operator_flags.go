@@ -55,10 +55,6 @@ func (o *operator) backlog() string {
 	return cmp.Or(o.query.Destination, optional("the subscription %s", o.query.Subscription), "all destinations")
 }
 
-func (o *operator) unknownID() error {
-	return fmt.Errorf("found no message with the id %q for %s", o.query.ID, o.backlog())
-}
-
 func (o *operator) addClientID() {
 	o.cmd.Flags().StringVar(&o.query.ClientID, "client-id", "", "the subscription's client `ID`, if it has one")
 }
@@ -77,6 +73,12 @@ func (o *operator) addLimit(usage string) {
 }
 
 func (o *operator) addYes() { o.cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask") }
+
+// acceptYes is for a command that never asks, since scripts give --yes to all that changes something.
+func (o *operator) acceptYes() {
+	o.addYes()
+	o.cmd.Flags().Lookup("yes").Hidden = true
+}
 
 func (o *operator) addText(text *string, name, usage string) {
 	o.cmd.Flags().Var((*textFlag)(text), name, usage)

@@ -57,10 +57,12 @@ func TestHangUpReloadsAndABadFileChangesNothing(t *testing.T) {
 	reload("bridge.yaml:1: users[0].sned", "old")
 	write("users: [{name: new, password: p}]\nlimits: {memory: 1GiB}")
 	reload("a restart is needed to change limits", "old")
+	write("")
+	reload("has lost its users", "old")
 	check(t, os.Remove(file))
 	reload("cannot read the config", "old")
 	write("users: [{name: new, password: p}]")
-	reload("config=bridge.yaml", "new")
+	reload("config=bridge.yaml changed=users", "new")
 	check(t, serve.Process.Signal(syscall.SIGTERM))
 	expectExit(t, serve, 0)
 }

@@ -135,7 +135,5 @@ func (f *serveFlags) reload(g *gateway.Gateway, log *slog.Logger) {
 	}
 	if err != nil {
 		log.Error("cannot reload; the old config stays in force", "cause", err)
-		return
 	}
-	log.Info("reloaded", "config", cmp.Or(cfg.File, "none"))
 }

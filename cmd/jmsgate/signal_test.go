@@ -27,14 +27,16 @@ type queue struct {
 	url string
 }
 
-func newQueue(t *testing.T) queue {
+func newQueue(t *testing.T) queue { return queue{t, startGateway(t, "stomp")} }
+
+func startGateway(t *testing.T, scheme string) (url string) {
 	cfg := config.Default()
 	cfg.SetDataDir(t.TempDir())
-	check(t, cfg.SetListeners("stomp://127.0.0.1:0"))
+	check(t, cfg.SetListeners(scheme+"://127.0.0.1:0"))
 	g, err := gateway.Start(cfg, nil)
 	check(t, err)
 	t.Cleanup(func() { check(t, g.Close()) })
-	return queue{t, g.Listeners()[0].String()}
+	return g.Listeners()[0].String()
 }
 
 func (q queue) command(name string, args ...string) *exec.Cmd {
@@ -116,5 +118,31 @@ func TestALineIsSentWhileTheInputIsStillOpen(t *testing.T) {
 	check(t, err)
 	q.expectNext("a")
 	check(t, cmd.Process.Signal(os.Interrupt))
+	expectExit(t, cmd, 1)
+}
+
+func TestAnInterruptedRestoreSaysWhatItKnows(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "jmsgate", "restore", "--url", startGateway(t, "http"))
+	input, err := cmd.StdinPipe()
+	check(t, err)
+	stderr, err := cmd.StderrPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	_, err = io.WriteString(input, `{"header":{"format":"jmsgate-export","version":1}}`+"\n")
+	check(t, err)
+	// Progress comes though nothing moves, and the count catches up long before a batch is full.
+	said := bufio.NewReader(stderr)
+	for line := ""; line == "" || strings.HasPrefix(line, "restored 0 "); {
+		line, err = said.ReadString('\n')
+		check(t, err)
+		_, err = io.WriteString(input, `{"message":{"queue":"/queue/q"}}`+"\n")
+		check(t, err)
+	}
+	check(t, cmd.Process.Signal(os.Interrupt))
+	rest, err := io.ReadAll(said)
+	check(t, err)
+	if text := string(rest); !strings.Contains(text, "restored at least") || strings.Contains(text, "least 0") || !strings.Contains(text, "would double") {
+		t.Errorf("it said %q", text)
+	}
 	expectExit(t, cmd, 1)
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -16,13 +19,20 @@ import (
 type job struct {
 	route             api.Route
 	verb, past, where string // such as "remove", "removed" and "from"
+	// mustFinish makes a skipped message a failure.
+	mustFinish bool
+	// ifCutShort is said when it ends midway.
+	ifCutShort string
 }
 
 var (
-	purging    = job{api.Purge, "remove", "removed", "from"}
-	redriving  = job{api.Redrive, "move", "moved", "out of"}
-	cancelling = job{api.CancelDelayed, "cancel", "cancelled", "for"}
-	restoring  = job{api.Restore, "restore", "restored", "from"}
+	purging    = job{route: api.Purge, verb: "remove", past: "removed", where: "from"}
+	redriving  = job{route: api.Redrive, verb: "move", past: "moved", where: "out of", mustFinish: true}
+	cancelling = job{route: api.CancelDelayed, verb: "cancel", past: "cancelled", where: "for"}
+	restoring  = job{
+		route: api.Restore, verb: "restore", past: "restored", where: "from", mustFinish: true,
+		ifCutShort: "more may be stored, so see `jmsgate ls`: to run this again would double what is there",
+	}
 )
 
 // outcome is what a job did or, in a dry run, would do.
@@ -38,10 +48,11 @@ func newPurgeCommand() *cobra.Command {
 	o := newJobCommand(&cobra.Command{
 		Use:        "purge DEST",
 		Short:      "Remove waiting messages",
-		Long:       "Remove the waiting messages of a queue, or of all that match a pattern. Those that consumers hold stay.",
+		Long:       "Remove the waiting messages of a queue, or of all that match a pattern. Those that consumers hold\nstay, and so do delayed ones; see `jmsgate delayed cancel`.",
 		Example:    "  jmsgate purge /queue/orders --selector \"region = 'test'\"\n  jmsgate purge '/queue/test.>' --yes",
 		SuggestFor: []string{"empty", "clear", "drain"},
 	}, purging)
+	o.cmd.PostRun = func(*cobra.Command, []string) { o.noteDelayed() }
 	o.takesBacklog()
 	o.addLimit("remove at most `N` messages")
 	return o.cmd
@@ -58,7 +69,7 @@ func newRedriveCommand() *cobra.Command {
 	}, redriving)
 	o.takesDestination()
 	o.addLimit("move at most `N` messages")
-	o.addText(&o.query.To, "to", "move them to `DEST`, wherever they came from")
+	o.addText(&o.query.To, "to", "move them to this `QUEUE`, wherever they came from")
 	_ = o.cmd.RegisterFlagCompletionFunc("to", o.completion(destinationNames)) // the flag exists
 	return o.cmd
 }
@@ -87,7 +98,7 @@ func (o *operator) addDryRun() {
 
 func (o *operator) askAndRun(j job) error {
 	place := o.backlog() + optional(" to %s", o.query.To)
-	if o.yes || o.query.DryRun {
+	if o.query.DryRun {
 		return o.runAndReport(j, nil, place)
 	}
 	plan, err := o.work(j, true, nil)
@@ -101,10 +112,10 @@ func (o *operator) askAndRun(j job) error {
 	if err := plan.breakdown().print(o.cmd.ErrOrStderr()); err != nil {
 		return err
 	}
-	if err := o.confirm("This will %s %s %s %s. Go on?", j.verb, counted(plan.Total, "message"), j.where, place); err != nil {
+	if err := o.confirm("This will %s %s %s %s.", j.verb, counted(plan.Total, "message"), j.where, place); err != nil {
 		return err
 	}
-	if slices.Contains(j.route.Parameters, "limit") {
+	if !o.yes && slices.Contains(j.route.Parameters, "limit") {
 		o.query.Limit = int(plan.Total) // more may have come while the question stood
 	}
 	return o.runAndReport(j, nil, place)
@@ -127,22 +138,30 @@ func (o *operator) work(j job, dryRun bool, body io.Reader) (outcome, error) {
 	}
 	done := outcome{DryRun: dryRun, Destinations: map[string]int64{}}
 	last, err := o.client.Work(o.ctx(), j.route, q, body, func(p api.Progress) {
-		if p.Finished && p.Count > 0 {
+		if p.Finished && p.Count > 0 && p.Destination != "" {
 			done.Destinations[p.Destination] += p.Count
 		}
 		progress.Show("%s %s so far%s", did, counted(p.Total, "message"), when(p.Expected > 0, fmt.Sprintf(" (at %d of %d)", p.Scanned, p.Expected)))
 	})
 	done.Total, done.Skipped, done.SkipReason = last.Total, last.Skipped, last.SkipReason
-	if err == nil && q.ID != "" && done.Total+done.Skipped == 0 {
-		err = o.unknownID()
-	}
-	if err != nil && !dryRun && last.Total > 0 {
-		err = fmt.Errorf("%s at least %s, then: %w", did, counted(last.Total, "message"), err)
+	switch interruption := context.Cause(o.ctx()); {
+	case err == nil && done.Total+done.Skipped == 0:
+		err = o.whyNone()
+	case err != nil && !dryRun && (last.Total > 0 || interruption != nil || errors.Is(err, api.ErrCutOff)):
+		err = fmt.Errorf("%s at least %s, then: %w%s", did, counted(last.Total, "message"), cmp.Or(interruption, err), optional("\n%s", j.ifCutShort))
 	}
 	return done, err
 }
 
 func (o *operator) report(j job, done outcome, place string) error {
+	err := o.printOutcome(j, done, place)
+	if err == nil && j.mustFinish && done.Skipped > 0 && !done.DryRun {
+		err = fmt.Errorf("could not %s %s", j.verb, counted(done.Skipped, "message"))
+	}
+	return err
+}
+
+func (o *operator) printOutcome(j job, done outcome, place string) error {
 	if o.json {
 		return o.printJSON(done)
 	}

@@ -90,22 +90,18 @@ func (c *call) work(act procedure[semantics.Progress], steps []question) error {
 			break
 		}
 		q.Action = semantics.Action{Selection: c.selection(), Limit: max(0, limit-c.done), DryRun: c.query.DryRun}
-		name := q.subject()
+		name, step := q.Ref.String(), q.Ref.String()
+		if q.Scope.Backend != "" {
+			name, step = c.query.Destination, "backend "+q.Scope.Backend
+		}
 		switch err := act.atOwner(c, q, func(p semantics.Progress) error { report.update(name, p); return nil }); {
 		case err == nil:
 			report.finishStep()
 		case len(steps) == 1:
 			return report.end(err)
 		case statusOf(err) != http.StatusNotFound: // or it has gone since it was listed
-			return report.end(fmt.Errorf("%s: %w", name, err))
+			return report.end(fmt.Errorf("%s: %w", step, err))
 		}
 	}
 	return report.end(nil)
-}
-
-func (q question) subject() string {
-	if q.Scope.Backend != "" {
-		return "backend " + q.Scope.Backend
-	}
-	return q.Ref.String()
 }

@@ -60,6 +60,9 @@ func (c *call) logIn() (err error) {
 		if c.request.Header.Get("X-Requested-With") == "" {
 			c.out.Header().Set("WWW-Authenticate", `Basic realm="jmsgate", charset="UTF-8"`)
 		}
+		if _, _, given := c.request.BasicAuth(); !given {
+			return refusal(http.StatusUnauthorized, "this gateway needs a login")
+		}
 		return refusal(http.StatusUnauthorized, "%v", err)
 	}
 	return err

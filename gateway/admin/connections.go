@@ -16,12 +16,12 @@ func connectionID(number uint64, member string) string {
 	return strings.TrimSuffix(strconv.FormatUint(number, 10)+"@"+member, "@")
 }
 
-// connections has all for an admin, and for anyone else their own.
+// connections has all for a monitor, and for anyone else their own.
 func (c *call) connections() (list []api.Connection, err error) {
 	parts, err := connectionsView.everywhere(c, question{})
 	for _, part := range parts {
 		for _, view := range part.answer {
-			if view.User == c.who.User || c.access.IsAdmin() {
+			if view.User == c.who.User || c.access.IsMonitor() {
 				list = append(list, api.Connection{
 					ID: connectionID(view.ID, part.member), Protocol: view.Protocol, Address: view.Address, User: view.User,
 					ClientID: view.ClientID, Since: view.Since, Consumers: int64(view.Consumers), Member: part.member,
@@ -50,7 +50,7 @@ func (c *call) closeConnection() (any, error) {
 	return nil, closing.at(c.ctx, c.Server, member, question{Connection: number}, func(done) error { return nil })
 }
 
-// describeConsumers tells who a consumer is only to an admin, and to its own user.
+// describeConsumers tells who a consumer is only to a monitor, and to its own user.
 func (c *call) describeConsumers(of []semantics.DestinationView) ([]api.Consumer, error) {
 	connections, err := c.connections()
 	if err != nil {

@@ -91,7 +91,10 @@ func (c *call) rowsToList(pattern semantics.Destination) (rows []semantics.Desti
 }
 
 func (c *call) getDestination() (any, error) {
-	name, err := c.permitted(semantics.MayReceive)
+	name, err := c.named()
+	if err == nil && !c.access.IsMonitor() {
+		err = c.access.Check(semantics.MayReceive, name)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,12 @@ func withSuggestion(err error, typed string, choices map[string]string) error {
 	if !found {
 		return err
 	}
-	e := refusal(statusOf(err), "%v; did you mean %q?", err, choices[closest])
-	e.Suggestion = choices[closest]
+	return suggesting(err, choices[closest])
+}
+
+func suggesting(err error, name string) error {
+	e := refusal(statusOf(err), "%v; did you mean %q?", err, name)
+	e.Suggestion = name
 	return e
 }
 

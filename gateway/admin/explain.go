@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"jmsgate/gateway/admin/api"
+	"jmsgate/gateway/bridge"
 	"jmsgate/semantics"
 	"jmsgate/semantics/selector"
 )
@@ -44,8 +45,9 @@ func (c *call) explain() (any, error) {
 			answer.Matched++
 		}
 	}
-	answer.Notes = slices.Concat(notesOnBacklog(rows), notesOnConsumers(consumers), notesOnMessages(messages))
-	return answer, nil
+	bridges, err := c.bridges()
+	answer.Notes = slices.Concat(notesOnBacklog(rows), notesOnConsumers(consumers), c.notesOnBridges(bridges, ref), notesOnMessages(messages))
+	return answer, err
 }
 
 func (c *call) firstHeads(ref semantics.Ref, count int) (messages []semantics.MessageView, err error) {
@@ -98,6 +100,28 @@ func notesOnConsumers(consumers []api.Consumer) (notes []string) {
 	}
 	slices.Sort(notes)
 	return slices.Compact(notes)
+}
+
+// notesOnBridges gives the details only to one who may list bridges.
+func (c *call) notesOnBridges(bridges []api.Bridge, ref semantics.Ref) (notes []string) {
+	for _, b := range bridges {
+		switch {
+		case b.State == string(bridge.Running) || !reads(b, ref):
+		case c.access.IsMonitor():
+			notes = append(notes, fmt.Sprintf("The bridge %s reads it, and is %s. Its last error: %s.", b.Name, b.State, cmp.Or(b.Error, "none")))
+		default:
+			notes = append(notes, fmt.Sprintf("A bridge reads it, and is %s.", b.State))
+		}
+	}
+	return notes
+}
+
+func reads(b api.Bridge, ref semantics.Ref) bool {
+	if ref.Subscription != "" {
+		return ref.Subscription == bridge.SubscriptionPrefix+b.Name
+	}
+	from, _ := splitName(b.From) // that of a remote ends in its address, and so covers nothing
+	return from.Covers(ref.Destination)
 }
 
 func notesOnMessages(messages []semantics.MessageView) (notes []string) {

@@ -70,8 +70,12 @@ func (e exporter) writeDefinitions(pattern semantics.Destination) (subscriptions
 	items, err := e.broker.Definitions(e.ctx, pattern)
 	for i := 0; i < len(items) && err == nil; i++ {
 		item := items[i]
-		if !e.sees(&semantics.DestinationView{Ref: item.Ref, Owner: item.Definition.Owner}) {
+		if !e.access.May(semantics.MayReceive, item.Ref.Destination) {
 			continue
+		}
+		if !e.mayRead(&semantics.DestinationView{Ref: item.Ref, Owner: item.Definition.Owner}) {
+			return nil, fmt.Errorf("%w: user %q is not authorized to export another's durable subscription to %s; that takes admin on the topic, or a pattern that leaves it out",
+				semantics.ErrDenied, e.who.User, item.Ref.Destination)
 		}
 		if err = e.lines.Encode(api.Record{Subscription: definitionOf(item)}); item.Ref.Subscription != "" {
 			subscriptions = append(subscriptions, item.Ref)

@@ -54,7 +54,7 @@ func (c *call) glance() (rows []semantics.DestinationView, at int64, err error) 
 		g.last = next
 	}
 	c.warnings = slices.Clone(g.last.warnings)
-	if rows = g.last.rows; !c.access.IsAdmin() {
+	if rows = g.last.rows; !c.access.IsMonitor() {
 		rows = c.visible(slices.Clone(rows))
 	}
 	return rows, g.last.begun.UnixMilli(), nil

@@ -29,7 +29,8 @@ func (s *Server) guardHost(hosts []string, next http.Handler) http.Handler {
 			w.Header().Set(name, value)
 		}
 		name := strings.TrimSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".")
-		if !slices.Contains(hosts, name) && !isOurs(name, r, !s.broker.AccessOf("").IsAdmin()) {
+		tellsNothing := r.URL.Path == livePath || r.URL.Path == readyPath
+		if !tellsNothing && !slices.Contains(hosts, name) && !isOurs(name, r, !s.broker.AccessOf("").IsAdmin()) {
 			writeError(w, refusal(http.StatusForbidden, "this listener does not answer to the name %.100q; to allow it, add it to the listener's hosts", name))
 			return
 		}

@@ -5,6 +5,8 @@ import (
 	"net/http"
 )
 
+const livePath, readyPath = "/healthz", "/readyz"
+
 // ready needs no login, and so names no backend and no cause.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	for _, backend := range s.broker.Backends(r.Context()) {

@@ -18,13 +18,15 @@ func (c *call) allDestinations(pattern semantics.Destination) ([]semantics.Desti
 	return merged(parts, func(row *semantics.DestinationView) *semantics.DestinationView { return row }), err
 }
 
-// queues misses none that the user may see, and has them in order.
+// queues misses none that the user may receive from, and has them in order.
 func (c *call) queues(pattern semantics.Destination) ([]semantics.DestinationView, error) {
 	if err := c.broker.Relist(); err != nil {
 		return nil, err
 	}
-	rows, err := c.destinations(pattern)
-	rows = slices.DeleteFunc(rows, func(row semantics.DestinationView) bool { return row.Destination.Kind != semantics.Queue })
+	rows, err := c.allDestinations(pattern)
+	rows = slices.DeleteFunc(rows, func(row semantics.DestinationView) bool {
+		return row.Destination.Kind != semantics.Queue || !c.mayRead(&row)
+	})
 	slices.SortFunc(rows, func(a, b semantics.DestinationView) int { return cmp.Compare(a.Destination.Name, b.Destination.Name) })
 	return rows, err
 }
@@ -42,13 +44,17 @@ func (c *call) subscriptions(pattern semantics.Destination) ([]semantics.Subscri
 }
 
 func (c *call) visible(rows []semantics.DestinationView) []semantics.DestinationView {
-	if c.access.IsAdmin() {
+	if c.access.IsMonitor() {
 		return rows
 	}
 	return slices.DeleteFunc(rows, func(row semantics.DestinationView) bool { return !c.sees(&row) })
 }
 
 func (c *call) sees(row *semantics.DestinationView) bool {
+	return c.access.IsMonitor() || c.mayRead(row)
+}
+
+func (c *call) mayRead(row *semantics.DestinationView) bool {
 	return c.access.May(semantics.MayReceive, row.Destination) &&
 		(row.Subscription == "" || c.access.CheckSubscription(semantics.MayReceive, row.Owner, row.Destination) == nil)
 }

@@ -34,13 +34,18 @@ func (c *call) pattern() (semantics.Destination, error) {
 	return parseName(c.query.Destination)
 }
 
-// permitted is the destination or pattern that is named, if the user has a right on all of it.
-// That is asked first, so that a refusal does not tell what exists.
-func (c *call) permitted(right semantics.Right) (semantics.Destination, error) {
+// named is the destination or pattern of a request that needs one.
+func (c *call) named() (semantics.Destination, error) {
 	if c.query.Destination == "" {
 		return semantics.Destination{}, invalid("the parameter destination is missing")
 	}
-	d, err := parseName(c.query.Destination)
+	return parseName(c.query.Destination)
+}
+
+// permitted is the destination or pattern that is named, if the user has a right on all of it.
+// That is asked first, so that a refusal does not tell what exists.
+func (c *call) permitted(right semantics.Right) (semantics.Destination, error) {
+	d, err := c.named()
 	if err != nil {
 		return d, err
 	}
@@ -58,9 +63,21 @@ func (c *call) backlogs(right semantics.Right) (ref semantics.Ref, err error) {
 		return ref, invalid("the parameter client_id goes with subscription")
 	}
 	if ref.Destination, err = c.permitted(right); err == nil && ref.Destination.Kind == semantics.Topic {
-		err = invalid("%s is a topic, which holds no messages; name one of its subscriptions", ref.Destination)
+		err = c.refuseTopic(ref.Destination)
 	}
 	return ref, err
+}
+
+// refuseTopic suggests the queue of the same name, if only that exists.
+func (c *call) refuseTopic(topic semantics.Destination) error {
+	exists := func(d semantics.Destination) bool {
+		rows, _ := c.destinations(d) // without them there is no suggestion
+		return len(rows) > 0
+	}
+	if queue := (semantics.Destination{Kind: semantics.Queue, Name: topic.Name}); !exists(topic) && exists(queue) {
+		return suggesting(invalid("%s is a topic, which holds no messages", topic), queue.String())
+	}
+	return invalid("%s is a topic, which holds no messages; name one of its subscriptions, with --subscription or subscription=", topic)
 }
 
 // backlog is backlogs for one alone.
@@ -103,6 +120,9 @@ func (c *call) suggestDestination(err error) error {
 	if c.out.begun || typed == "" || malformed == nil && statusOf(err) != http.StatusNotFound || statusOf(err) == http.StatusForbidden {
 		return err
 	}
+	if stem, starred := strings.CutSuffix(d.Name, "*"); starred && stem != "" && !strings.HasSuffix(stem, ".") {
+		return refusal(statusOf(err), "%v; a wildcard is a whole word, as in %s%.200s.>, and a list's --search finds part of a name", err, d.Kind.Prefix(), stem)
+	}
 	rows, _ := c.destinations(semantics.Destination{}) // without them there is no suggestion
 	choices := map[string]string{}
 	for _, row := range rows {
@@ -119,9 +139,15 @@ func (c *call) suggestDestination(err error) error {
 	return withSuggestion(err, d.Name, choices)
 }
 
-func (c *call) needAdmin() error {
-	if c.access.IsAdmin() {
+func (c *call) needAdmin() error { return c.need(c.access.IsAdmin(), "admin: true") }
+
+func (c *call) needMonitor() error {
+	return c.need(c.access.IsMonitor(), "monitor: true or admin: true")
+}
+
+func (c *call) need(has bool, right string) error {
+	if has {
 		return nil
 	}
-	return fmt.Errorf("%w: user %q is not authorized to do this; it takes admin: true", semantics.ErrDenied, c.who.User)
+	return fmt.Errorf("%w: user %q is not authorized to do this; it takes %s", semantics.ErrDenied, c.who.User, right)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (c *call) whoAmI() (any, error) {
-	return api.Identity{User: c.who.User, Admin: c.access.IsAdmin(), Version: c.Version, Member: c.self()}, nil
+	return api.Identity{User: c.who.User, Admin: c.access.IsAdmin(), Monitor: c.access.IsMonitor(), Version: c.Version, Member: c.self()}, nil
 }
 
 func (c *call) summary() (any, error) {
@@ -25,7 +25,7 @@ func (c *call) summary() (any, error) {
 	}
 	for _, view := range c.broker.Backends(c.ctx) {
 		backend := api.Backend{Name: view.Name, Up: view.Failure == nil}
-		if !backend.Up && c.access.IsAdmin() {
+		if !backend.Up && c.access.IsMonitor() {
 			backend.Error = view.Failure.Error()
 		}
 		summary.Backends = append(summary.Backends, backend)
@@ -36,12 +36,19 @@ func (c *call) summary() (any, error) {
 }
 
 func (c *call) listBridges() (any, error) {
+	if err := c.needMonitor(); err != nil {
+		return nil, err
+	}
+	list, err := c.bridges()
+	return pageOf(c, list, func(b api.Bridge) string { return b.Name }), err
+}
+
+// bridges has each as the member that runs it sees it.
+func (c *call) bridges() (list []api.Bridge, err error) {
 	parts, err := bridgesView.everywhere(c, question{})
-	var list []api.Bridge
 	for _, part := range parts {
 		for _, status := range part.answer {
 			switch at := slices.IndexFunc(list, func(b api.Bridge) bool { return b.Name == status.Name }); {
-			case !c.access.IsAdmin():
 			case at < 0:
 				list = append(list, bridgeOf(status, part.member))
 			case status.State != bridge.Standby:
@@ -49,7 +56,7 @@ func (c *call) listBridges() (any, error) {
 			}
 		}
 	}
-	return pageOf(c, list, func(b api.Bridge) string { return b.Name }), err
+	return list, err
 }
 
 func bridgeOf(s bridge.Status, member string) api.Bridge {
@@ -64,8 +71,11 @@ func bridgeOf(s bridge.Status, member string) api.Bridge {
 }
 
 func (c *call) listMembers() (any, error) {
+	if err := c.needMonitor(); err != nil {
+		return nil, err
+	}
 	var list []api.Member
-	if c.Fleet != nil && c.access.IsAdmin() {
+	if c.Fleet != nil {
 		list = c.members()
 	}
 	return pageOf(c, list, func(m api.Member) string { return m.Name }), nil

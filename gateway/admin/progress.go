@@ -2,17 +2,20 @@ package admin
 
 import (
 	"cmp"
+	"sync"
 	"time"
 
 	"jmsgate/gateway/admin/api"
 	"jmsgate/semantics"
 )
 
-const progressInterval = 200 * time.Millisecond
+const progressInterval, repeatInterval = 200 * time.Millisecond, time.Second
 
 // progress writes the lines of long work, which may have several steps.
 type progress struct {
 	call *call
+	// mu keeps update apart from repeatDuring.
+	mu sync.Mutex
 	// before has the sums of the steps that are finished, and line those with the one under way.
 	before, line api.Progress
 	shown        time.Time
@@ -22,6 +25,8 @@ func (c *call) newProgress() *progress { return &progress{call: c, shown: time.N
 
 // update takes the state of the step under way.
 func (p *progress) update(destination string, step semantics.Progress) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	reason := step.SkipReason
 	if reason == "" && step.InFlight > 0 {
 		reason = "a consumer holds it"
@@ -30,7 +35,34 @@ func (p *progress) update(destination string, step semantics.Progress) {
 		Destination: destination, Count: step.Done, Scanned: step.Scanned, Expected: step.Total,
 		Total: p.before.Total + step.Done, Skipped: p.before.Skipped + step.Skipped + step.InFlight, SkipReason: cmp.Or(p.before.SkipReason, reason),
 	}
-	if p.call.done = p.line.Total; time.Since(p.shown) >= progressInterval {
+	p.call.done = p.line.Total
+	p.show()
+}
+
+// repeatDuring writes lines also while work is silent. As long as some of a request's
+// body is unread, only a write can tell that the client has gone.
+func (p *progress) repeatDuring(work func()) {
+	var repeating sync.WaitGroup
+	defer repeating.Wait()
+	finished := make(chan struct{})
+	defer close(finished)
+	repeating.Go(func() {
+		for {
+			select {
+			case <-finished:
+				return
+			case <-time.After(repeatInterval):
+				p.mu.Lock()
+				p.show()
+				p.mu.Unlock()
+			}
+		}
+	})
+	work()
+}
+
+func (p *progress) show() {
+	if time.Since(p.shown) >= progressInterval {
 		p.write(p.line)
 		p.shown = time.Now()
 		_ = p.call.out.control().Flush() // if the client has gone, the request's context ends

@@ -3,11 +3,13 @@ package admin
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -23,7 +25,12 @@ func decodeJSON(text []byte, into any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(into); {
+	err := decoder.Decode(into)
+	switch mismatch, mismatched := errors.AsType[*json.UnmarshalTypeError](err); {
+	case mismatched && strings.Contains(mismatch.Field, "properties"):
+		return invalid(`properties must be a list such as [{"name": "n", "type": "int", "value": "7"}]`)
+	case mismatched:
+		return invalid("%.100s cannot be the JSON %.100s", cmp.Or(mismatch.Field, "the whole"), mismatch.Value)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return invalid("the JSON is cut off")
 	case err != nil:

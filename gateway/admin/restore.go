@@ -29,7 +29,11 @@ func (c *call) restore() (any, error) {
 	}
 	report := c.newProgress()
 	source := &itemSource{body: c.body(), maxLine: maxEscape*c.broker.Limits().MaxMessageSize + headRoom}
-	result, err := restore(c.ctx, source.all, func(p semantics.Progress) { report.update("", p) })
+	var result semantics.Progress
+	var err error
+	report.repeatDuring(func() {
+		result, err = restore(c.ctx, source.all, func(p semantics.Progress) { report.update("", p) })
+	})
 	if err != nil && source.stoppedAt > 0 {
 		err = fmt.Errorf("line %d: %w", source.stoppedAt, err)
 	}

@@ -117,8 +117,8 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/api/", withJSONErrors(routes))
 	mux.Handle("GET /metrics", s.withLogin((*call).metrics))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeState(w, http.StatusOK, "ok") })
-	mux.HandleFunc("GET /readyz", s.ready)
+	mux.HandleFunc("GET "+livePath, func(w http.ResponseWriter, _ *http.Request) { writeState(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET "+readyPath, s.ready)
 	mux.Handle("/", console.Handler())
 	return mux
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var userKeys = keys{
-	known:  []string{"name", "password", "password_hash", "certificate", "send", "receive", "admin"},
+	known:  []string{"name", "password", "password_hash", "certificate", "send", "receive", "admin", "monitor"},
 	secret: []string{"password", "password_hash"},
 }
 
@@ -55,14 +55,16 @@ func (c *Config) readUsers(v value) {
 
 // readRights gives a user whose rights are not stated at all every destination, but not admin.
 func readRights(fields mapping) semantics.Rights {
-	if !slices.ContainsFunc([]string{"send", "receive", "admin"}, fields.has) {
+	if !slices.ContainsFunc([]string{"send", "receive", "admin", "monitor"}, fields.has) {
 		return semantics.Rights{Send: semantics.Everywhere(), Receive: semantics.Everywhere()}
 	}
-	return semantics.Rights{
+	rights := semantics.Rights{
 		Send:    listOf(fields, "send", parsePattern),
 		Receive: listOf(fields, "receive", parsePattern),
 		Admin:   slices.Concat(listOf(fields, "admin", parseAdmin)...),
 	}
+	set(fields, "monitor", &rights.Monitor, parseBool)
+	return rights
 }
 
 func parseAdmin(text string) ([]semantics.Destination, error) {

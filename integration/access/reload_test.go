@@ -46,6 +46,15 @@ func TestTheFirstUserEndsAnonymousClients(t *testing.T) {
 	anonymous.expectEnd("must log in")
 }
 
+func TestAReloadTurnsLoginsOffOnlyIfThatIsSaid(t *testing.T) {
+	t.Parallel()
+	s := start(t, "users:\n"+root)
+	expectError(t, s.reload(""), "has lost its users")
+	expectError(t, s.send("stomp", login{}, "/queue/a", ""), "login")
+	must(t, s.reload("allow_anonymous: true"))
+	must(t, s.send("stomp", login{}, "/queue/a", ""))
+}
+
 func TestAReloadChangesThePolicyOfAQueueInUse(t *testing.T) {
 	t.Parallel()
 	s := start(t, "")

@@ -45,6 +45,7 @@ const users = `users:
   - {name: root, password: root-secret, admin: true}
   - {name: shop, password: shop-secret, send: [/queue/orders], receive: [/queue/orders, /topic/prices]}
   - {name: team, password: team-secret, admin: [/queue/DLQ.>], receive: [/topic/prices]}
+  - {name: watch, password: watch-secret, monitor: true}
 `
 
 func TestEveryRouteNeedsALoginButHealthChecksDoNot(t *testing.T) {
@@ -56,6 +57,7 @@ func TestEveryRouteNeedsALoginButHealthChecksDoNot(t *testing.T) {
 	response, _ := o.request("GET", "/api/whoami", "", "X-Requested-With:console")
 	expect(t, response.Header.Get("WWW-Authenticate"), "")
 	expect(t, []int{o.status("GET", "/healthz", ""), o.status("GET", "/readyz", ""), o.status("GET", "/", "")}, "[200 200 200]")
+	expect(t, []int{o.status("GET", "/healthz", "", "Host:other.example"), o.status("GET", "/readyz", "", "Host:other.example")}, "[200 200]")
 	expect(t, get[api.Identity](o.as("root"), api.WhoAmI, api.Query{}).Admin, true)
 	expectRefusal(t, o.as("stranger").try(api.WhoAmI, api.Query{}), http.StatusUnauthorized, "wrong login")
 }
@@ -86,7 +88,7 @@ func TestAUserNeitherSeesNorTouchesWhatIsNotTheirs(t *testing.T) {
 	for _, route := range []api.Route{api.DeleteDestination, api.Pause, api.Resume, api.Purge, api.Redrive, api.CancelDelayed} {
 		expectRefusal(t, shop.try(route, api.Query{Destination: "/queue/orders"}), http.StatusForbidden, "not authorized")
 	}
-	for _, route := range []api.Route{api.CancelDelayed, api.CloseConnection, api.Restore} {
+	for _, route := range []api.Route{api.CancelDelayed, api.CloseConnection, api.Restore, api.ListBridges, api.ListMembers} {
 		expectRefusal(t, o.as("team").try(route, api.Query{}), http.StatusForbidden, "not authorized")
 	}
 	for _, route := range []api.Route{api.Browse, api.Purge, api.DeleteSubscription} {
@@ -104,4 +106,40 @@ func TestRedriveNeedsTheRightToSendToEachTarget(t *testing.T) {
 	expect(t, []any{last.Total, last.Skipped, strings.Contains(last.SkipReason, "not authorized")}, "[0 1 true]")
 	q.To = "/queue/orders"
 	expectRefusal(t, o.as("team").try(api.Redrive, q), http.StatusForbidden, "/queue/orders")
+}
+
+func TestAMonitorSeesEveryListAndNoMessage(t *testing.T) {
+	o := onEmbedded(t, users+"bridges: [{name: audit, from: /queue/out, to: /queue/in}]")
+	root, watch := o.Connect("login:root", "passcode:root-secret", "client-id:till"), o.as("watch")
+	o.Connect("login:shop", "passcode:shop-secret").Subscribe("/topic/prices", "subscription-name:billing", "durable:true", "shared:true").Disconnect()
+	root.SendAll("/queue/orders", "hush")
+	root.SendAll("/topic/prices", "hush")
+	root.Send("/queue/orders", "hush", "delivery-delay:3600000")
+
+	eventually(t, func() any { return watch.depths(api.Query{Destination: "/topic/prices"}) }, "[/topic/prices=1]")
+	for path, words := range map[string]string{
+		"/metrics": "billing", "/api/subscriptions": "billing", "/api/destination?destination=/topic/prices": "billing",
+		"/api/destinations?limit=9": "orders", "/api/connections": "till", "/api/bridges": "audit", "/api/members": "items",
+		"/api/delayed": "messages", "/api/export": `"end"`,
+	} {
+		if _, text := watch.request("GET", path, ""); !strings.Contains(text, words) || strings.Contains(text, "hush") {
+			t.Errorf("%s shows %.2000s", path, text)
+		}
+	}
+	for _, route := range []api.Route{api.Browse, api.Explain, api.Send, api.Export, api.Purge, api.Pause, api.DeleteDestination} {
+		expectRefusal(t, watch.try(route, api.Query{Destination: "/queue/orders"}), http.StatusForbidden, "not authorized")
+	}
+	for _, route := range []api.Route{api.Browse, api.Explain, api.Purge, api.DeleteSubscription} {
+		expectRefusal(t, watch.try(route, api.Query{Subscription: "billing"}), http.StatusForbidden, "not authorized")
+	}
+}
+
+func TestAnExportThatWouldLackAnothersSubscriptionIsRefused(t *testing.T) {
+	o := onEmbedded(t, users)
+	o.Connect("login:shop", "passcode:shop-secret").Subscribe("/topic/prices", "subscription-name:billing", "durable:true", "shared:true")
+	for _, pattern := range []string{"", "/topic/prices"} {
+		expectRefusal(t, o.as("team").try(api.Export, api.Query{Destination: pattern}), http.StatusForbidden, "another's durable subscription")
+		expect(t, strings.Contains(o.as("shop").export(pattern), "billing"), true)
+	}
+	check(t, o.as("team").try(api.Export, api.Query{Destination: "/queue/DLQ.>"}))
 }

@@ -105,6 +105,27 @@ func TestBridgesAreListedWithoutPasswords(t *testing.T) {
 	}
 }
 
+func TestExplainNamesAnInterruptedBridge(t *testing.T) {
+	refusing := onEmbedded(t, users)
+	o := onEmbedded(t, "bridges: [{name: out, from: /queue/a, to: {url: 'stomp://"+refusing.Address(0)+"', destination: /queue/b}}]")
+	o.Connect().SendAll("/queue/a", "1")
+	o.Connect().SendAll("/queue/b", "1")
+	notes := func(queue string) string {
+		return strings.Join(get[api.Explanation](o, api.Explain, api.Query{Destination: queue}).Notes, " ")
+	}
+	eventually(t, func() any { return strings.Contains(notes("/queue/a"), "The bridge out reads it, and is interrupted") }, true)
+	expect(t, notes("/queue/b"), "It has no consumer.")
+}
+
+func TestJSONOfTheWrongShapeIsToldTheRightOne(t *testing.T) {
+	o := onEmbedded(t, "")
+	for body, words := range map[string]string{`{"properties":{"a":"b"}}`: "must be a list such as", `{"priority":"high"}`: "priority cannot be the JSON string"} {
+		if _, text := o.request("POST", "/api/messages?destination=/queue/a", body); !strings.Contains(text, words) {
+			t.Errorf("%s: got %s", body, text)
+		}
+	}
+}
+
 func TestEveryRouteIsServed(t *testing.T) {
 	o := onEmbedded(t, "")
 	for _, route := range api.Routes {

@@ -14,8 +14,10 @@ type Page[T any] struct {
 // Identity says who asks, and who answers.
 type Identity struct {
 	// User is empty on a gateway that has no users.
-	User    string `json:"user"`
-	Admin   bool   `json:"admin"`
+	User  string `json:"user"`
+	Admin bool   `json:"admin"`
+	// Monitor says that the user sees every list, as an admin does too.
+	Monitor bool   `json:"monitor"`
 	Version string `json:"version"`
 	// Member is this gateway's name in its fleet, if it has one.
 	Member string `json:"member,omitempty"`

@@ -7,7 +7,7 @@ type Target = { destination?: string; subscription?: string; client_id?: string 
 
 type List<Row> = { items: Row[]; total: number; time: number; warnings?: string[] };
 
-type Identity = { user: string; version: string; member?: string };
+type Identity = { user: string; monitor: boolean; version: string; member?: string };
 
 type Counts = Record<
   "depth" | "in_flight" | "delayed" | "consumers" | "oldest_age" | "sent" | "acknowledged" | "redelivered" | "dead_lettered" | "expired",

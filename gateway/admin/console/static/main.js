@@ -58,7 +58,8 @@ function askForLogin() {
 function showTopBar() {
   const { page, query } = currentRoute();
   const current = sections.some(([name]) => name === page) ? page : query.subscription ? "subscriptions" : "";
-  const offered = sections.filter(([name]) => identity && (name !== "fleet" || identity.member));
+  const withheld = [!identity?.monitor && "bridges", !(identity?.monitor && identity.member) && "fleet"];
+  const offered = sections.filter(([name]) => identity && !withheld.includes(name));
   patch(byId("sections"), offered.map(([name, title]) => tabLink(href(name), title, name === current)));
   patch(byId("account"), identity && [
     h("span", { class: "muted" }, [identity.user, identity.member, identity.version].filter(Boolean).join(" · ")),
