@@ -5,6 +5,7 @@
 package fleet
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
@@ -106,4 +107,12 @@ func (o operator) reachable() (count int) {
 		}
 	}
 	return count
+}
+
+func (o operator) readiness() (status int) {
+	o.t.Helper()
+	response, err := http.Get(o.URL + "/readyz")
+	must(o.t, err)
+	defer response.Body.Close()
+	return response.StatusCode
 }

@@ -19,11 +19,14 @@ import (
 
 var (
 	rounds   = flag.Int("rounds", 3, "rounds of each measurement")
+	share    = flag.Float64("share", 1, "scales the number of messages")
 	bodySize = flag.Int("size", bench.DefaultBodySize, "bytes of a body")
 )
 
-// counts are of messages that take a few seconds.
-var counts = map[string]int64{"kafka": 1_000_000, "rabbitmq": 80_000}
+// messagesFor gives as many as take a few seconds.
+func messagesFor(g *rig.Gateway) int64 {
+	return int64(*share * map[string]float64{"kafka": 1_000_000, "rabbitmq": 80_000}[g.Backend.Name])
+}
 
 const heading = `
 | Backend | Workload | On the owner | On another gateway | Ratio | CPU a message, on the owner | On another: the owner's + the other's |
@@ -104,11 +107,11 @@ func (r *race) resume(o operator, queue string, await func() (bench.Result, erro
 
 // live has the producer on the consumer's gateway, no more than a window ahead.
 func (r *race) live(at *rig.Gateway) sample {
-	return r.resume(r.start(at, bench.Options{Count: counts[at.Backend.Name]}))
+	return r.resume(r.start(at, bench.Options{Count: messagesFor(at)}))
 }
 
 func (r *race) backlog(at *rig.Gateway) sample {
-	count := counts[at.Backend.Name]
+	count := messagesFor(at)
 	o, queue, await := r.start(at, bench.Options{Count: count, Window: int(count)})
 	eventually(r.b, "the backlog is stored", func() bool { return o.counts(queue).Sent == count })
 	return r.resume(o, queue, await)

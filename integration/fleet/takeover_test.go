@@ -5,6 +5,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
@@ -113,7 +114,7 @@ func aPausedOwnerIsDeposed(t *testing.T, launch launcher) {
 	held, tx := stale.Take("m"), stale.Begin()
 	held.Ack(tx)
 	stale.Send(out, "stale", tx)
-	heir := other.Subscribe(queue, individual)
+	heir, older := other.Subscribe(queue, individual), owner.Connect("client-id:one")
 
 	must(t, syscall.Kill(owner.PID(), syscall.SIGSTOP))
 	paused := time.Now()
@@ -121,6 +122,7 @@ func aPausedOwnerIsDeposed(t *testing.T, launch launcher) {
 	m := heir.Next()
 	t.Logf("deliveries went on after %v", time.Since(paused))
 	m.Ack()
+	newer := other.Connect("client-id:one")
 	if owner.Backend.Name == "kafka" {
 		stale.Write("COMMIT", "", tx, "receipt:commit")
 		stale.Flush()
@@ -130,6 +132,8 @@ func aPausedOwnerIsDeposed(t *testing.T, launch launcher) {
 
 	o := operate(t, owner.Gateway)
 	eventually(t, "it is back in the fleet", func() bool { return o.reachable() == 2 })
+	older.ExpectError()
+	newer.Disconnect()
 	heir.Disconnect()
 	owner.ExpectQueue(queue)
 	owner.ExpectQueue(out)
@@ -193,11 +197,15 @@ func jobsSpreadAndMove(t *testing.T, launch launcher) {
 
 func aWrongSecretKeepsAGatewayApart(t *testing.T, launch launcher) {
 	member := launch("")
+	eventually(t, "it is ready", func() bool { return operate(t, member.Gateway).readiness() == http.StatusOK })
 	member.Configure(listeners + "fleet: {listen: '127.0.0.1:0', secret: the-wrong-one}\n")
 	stranger := member.Twin()
 	if reachable := operate(t, member.Gateway).reachable(); reachable != 1 {
 		t.Errorf("%d members are in reach", reachable)
 	}
+	eventually(t, "only the member is ready", func() bool {
+		return operate(t, stranger.Gateway).readiness() == http.StatusServiceUnavailable && operate(t, member.Gateway).readiness() == http.StatusOK
+	})
 	stranger.Stop()
 	if log := stranger.Log(); strings.Count(log, "differ in fleet.secret") != 1 || strings.Contains(log, "the-wrong-one") {
 		t.Errorf("its log:\n%s", log)
