@@ -136,7 +136,7 @@ func (g *gateway) sees(other *gateway, inReach bool) {
 
 func (g *gateway) attach(owner *gateway) (proxyEnd, hostEnd) {
 	g.t.Helper()
-	proxy, err := g.Attach(owner.Self(), &semantics.Attachment{ID: "consumer"})
+	proxy, err := g.Attach(owner.Self(), &semantics.Attachment{Proxy: "consumer"})
 	if err != nil {
 		g.t.Fatal(err)
 	}
