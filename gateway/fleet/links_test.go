@@ -87,7 +87,9 @@ func failsAllBetween(t *testing.T, a, b *gateway, fault func()) {
 	next(t, background(func() []semantics.Notice { return drain(proxy) }))
 	next(t, background(func() []semantics.Order { return drain(host) }))
 	next(t, answering.Done())
-	next(t, asked)
+	if err := next(t, asked); !errors.Is(err, semantics.ErrUnavailable) {
+		t.Errorf("the question ended with %v", err)
+	}
 }
 
 func TestARestartIsALossAndAReturn(t *testing.T) {

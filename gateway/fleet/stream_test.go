@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -85,7 +86,9 @@ func TestCloseEndsCallsThatWait(t *testing.T) {
 		}
 		host.Close()
 		next(t, receiving)
-		next(t, sending)
+		if err := next(t, sending); !errors.Is(err, errStreamClosed) {
+			t.Errorf("Send ended with %v", err)
+		}
 	})
 	forEachOwner(t, func(t *testing.T, proxy proxyEnd, _ hostEnd) {
 		receiving := background(func() []semantics.Notice { return drain(proxy) })
