@@ -13,7 +13,7 @@ func TestEachVisitAndGaugeWorks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.node.Stop()
+	t.Cleanup(func() { _ = s.node.Stop() })
 	for kind := range visits {
 		if err := s.visit(t.Context(), kind); err != nil {
 			t.Errorf("%s: %v", kind, err)

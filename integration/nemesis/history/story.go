@@ -49,7 +49,7 @@ func (r *Request) String() string {
 		parts = append(parts, "acks "+d.Message.String())
 	}
 	for _, s := range r.Sends {
-		parts = append(parts, "sends "+s.Message.String())
+		parts = append(parts, "sends "+s.String())
 	}
 	outcome := r.Outcome.String()
 	if !r.Answered.IsZero() {
