@@ -59,7 +59,7 @@ func (g *Gateway) place(t testing.TB, backends []Backend) {
 }
 
 // Backends are those that Run uses.
-func Backends() []Backend { return slices.Concat([]Backend{Embedded}, Brokers(), added) }
+func Backends() []Backend { return slices.Concat([]Backend{Embedded}, cheapBrokers(), added) }
 
 var added []Backend
 

@@ -11,8 +11,7 @@ import (
 // Brokers are the backends that other programs share. RabbitMQ has no fake.
 func Brokers() []Backend { return []Backend{Kafka} }
 
-// Fleets are three gateways on each of the Brokers.
-func Fleets() []Backend { return []Backend{Kafka.InFleet(3)} }
+func cheapBrokers() []Backend { return Brokers() }
 
 // KafkaAddress starts a kfake for one case.
 func KafkaAddress(t testing.TB) string {

@@ -14,6 +14,14 @@ func (b Backend) InFleet(members int) Backend {
 	return b
 }
 
+// Fleets are three gateways on each of the Brokers.
+func Fleets() (fleets []Backend) {
+	for _, b := range cheapBrokers() {
+		fleets = append(fleets, b.InFleet(3))
+	}
+	return fleets
+}
+
 // String names a subtest.
 func (b Backend) String() string {
 	if b.members > 0 {

@@ -16,8 +16,8 @@ import (
 // Brokers are the backends that other programs share.
 func Brokers() []Backend { return []Backend{Kafka, RabbitMQ} }
 
-// Fleets are three gateways on each of the Brokers.
-func Fleets() []Backend { return []Backend{Kafka.InFleet(3), reusedRabbitMQ.InFleet(3)} }
+// cheapBrokers are the Brokers for cases that see them only through a gateway.
+func cheapBrokers() []Backend { return []Backend{Kafka, reusedRabbitMQ} }
 
 // KafkaAddress is that of the broker that the package's cases share.
 func KafkaAddress(t testing.TB) string {
