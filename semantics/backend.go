@@ -172,6 +172,12 @@ type LaggingSource interface {
 	CatchUp()
 }
 
+// LeasedSource is one whose claim ends with its connection, and is then tried again.
+type LeasedSource interface {
+	// Holds is false until the source knows that no one else has had the store meanwhile.
+	Holds() bool
+}
+
 // Page is the result of a Read.
 type Page struct {
 	Entries []Entry

@@ -35,6 +35,8 @@ func (r *subscriptions) bind(queue, topic Destination) error {
 		return errorOf(ErrInvalid, "cannot bind %s to %s: the queue has a wildcard", queue, topic)
 	}
 	key := bindingKey(queue)
+	made := &subscription{key: key, topic: topic, shared: true}
+	defer r.awaitKnown(made)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.discover(key, r.broker.backendOf(topic)); err != nil {
@@ -42,7 +44,7 @@ func (r *subscriptions) bind(queue, topic Destination) error {
 	}
 	switch old := r.named[key]; {
 	case old == nil:
-		return r.createDurable(&subscription{key: key, topic: topic, shared: true})
+		return r.createDurable(made)
 	case old.topic != topic:
 		return errorOf(ErrInUse, "%s already gets the messages of %s, and a queue has one address", queue, old.topic)
 	}

@@ -38,6 +38,8 @@ type terms struct {
 	credited      bool
 	exclusive     bool
 	priority      int
+	// linkWindow is what a guest may have on its way to another gateway, beside what waits there.
+	linkWindow int64
 	// since is the stamp at which an exclusive consumer came, by which it keeps its turn under a new owner.
 	since int64
 	// ownIDs begins the ids of the messages that a no-local consumer of a queue skips.

@@ -8,7 +8,7 @@ const maxUnsent = 384 << 10
 
 func (c *Consumer) hasCredit() bool {
 	switch q := c.queue; {
-	case !c.started || c.unsent >= maxUnsent || c.lastTag >= c.granted:
+	case !c.started || c.unsent >= maxUnsent+c.linkWindow || c.lastTag >= c.granted:
 		return false
 	case c.mode == AutoAck:
 		return true

@@ -73,7 +73,7 @@ func (r *subscriptions) createDurable(sub *subscription) error {
 		// If this fails too, the subscription is there after the next start.
 		_ = sub.erase(on)
 	}
-	r.broker.fleet.tell(subscriptionChanged{on.name, sub.key.exported()})
+	sub.told = r.broker.fleet.tell(subscriptionChanged{on.name, sub.key.exported()})
 	return err
 }
 

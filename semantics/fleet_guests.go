@@ -86,7 +86,7 @@ func (g *guest) admit(a *Attachment) error {
 	}
 	s := b.newSession(Client{ID: a.ClientID, Identity: a.Identity, Interrupt: g.failed.send})
 	c := s.newConsumer(spec)
-	s.origin, c.ownIDs, c.since = a.Origin, a.OwnIDs, a.Since
+	s.origin, c.ownIDs, c.since, c.linkWindow = a.Origin, a.OwnIDs, a.Since, 2*maxUnsent
 	switch {
 	case spec.From.Kind == Queue:
 		err = b.attachHere(c, spec.From, wanted, spec.Browse)

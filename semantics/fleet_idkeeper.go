@@ -31,7 +31,7 @@ func keeperKey(on *backend) string { return stakeKey(on.scheduler.rungs[0].targe
 
 func (f *fleet) keeperHere(backendName string) (*idKeeper, error) {
 	on := f.broker.backends[backendName]
-	if on == nil || !isClosed(f.ready) || on.isRecovering() {
+	if on == nil || !isClosed(f.ready) || on.isRecovering() || !on.scheduler.rungs[0].holds() {
 		return nil, errMoved
 	}
 	term := f.stakes.claimOn(keeperKey(on))

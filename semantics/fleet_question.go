@@ -40,10 +40,15 @@ func askEach[T any](ctx context.Context, f *fleet, members []string, question Qu
 }
 
 // tell informs the members in reach, and does not wait. The others catch up when they are back.
-func (f *fleet) tell(news Question) {
-	if f != nil {
-		f.broker.errands.run(func() { askEach[bool](f.running, f, f.InReach(), news) })
+func (f *fleet) tell(news Question) (told <-chan struct{}) {
+	done := make(chan struct{})
+	if f == nil || !f.broker.errands.run(func() {
+		defer close(done)
+		askEach[bool](f.running, f, f.InReach(), news)
+	}) {
+		close(done)
 	}
+	return done
 }
 
 // faultKinds are numbered from 1. Each comes before those that it wraps.

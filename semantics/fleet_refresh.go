@@ -186,3 +186,11 @@ func (f *fleet) eraseAlone(sub *subscription, erase func() error) error {
 		}
 	}
 }
+
+// awaitKnown comes before a subscriber's receipt, without the registry's lock. Each sender's
+// gateway applies max_backlog, and can do so only to a subscription that it knows.
+func (r *subscriptions) awaitKnown(sub *subscription) {
+	if sub.told != nil && r.broker.settings.Load().limitsBacklogs {
+		<-sub.told
+	}
+}

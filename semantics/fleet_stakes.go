@@ -181,18 +181,23 @@ func (f *fleet) elsewhere(t *target) error {
 func (f *fleet) stat(t *target) (Stat, error) {
 	stat, err := t.store.Stat()
 	if f != nil && err == nil && t.backend.traits.Leasing && f.stakes.standing(stakeKey(t)) != standingClaimed {
-		stat.Depth = slices.Max(append(askEach[int64](f.running, f, f.InReach(), depthOf{stakeKey(t)}), stat.Depth))
+		for _, owners := range askEach[[]int64](f.running, f, f.InReach(), depthOf{stakeKey(t)}) {
+			if len(owners) > 0 {
+				stat.Depth = owners[0]
+			}
+		}
 	}
 	return stat, err
 }
 
+// depthOf is answered with one depth by the owner, and with none by others.
 type depthOf struct{ Key string }
 
 func (d depthOf) answer(_ context.Context, f *fleet) (any, error) {
 	own := f.stakes.claimOn(d.Key)
 	if own == nil {
-		return int64(0), nil
+		return nil, nil
 	}
 	stat, err := own.store.Stat()
-	return stat.Depth, err
+	return []int64{stat.Depth}, err
 }

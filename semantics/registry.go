@@ -76,6 +76,7 @@ func (r *subscriptions) joinHere(c *Consumer, spec ConsumerSpec, wanted *filter,
 	sub, err := r.enter(c.session.access(), asked, returning)
 	// The claim may take a while, and the count of consumers keeps the subscription meanwhile.
 	if err == nil {
+		r.awaitKnown(sub)
 		if err = sub.attach(c); err != nil {
 			r.leave(sub, parting{})
 		}

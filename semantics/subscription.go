@@ -29,6 +29,9 @@ type subscription struct {
 	// since is the stamp of its creation.
 	since int64
 
+	// told is closed once the rest of a fleet knows of it, if this gateway made it.
+	told <-chan struct{}
+
 	// A durable subscription, or any shared one in a fleet, has these,
 	home   *backend
 	stored *storedQueue

@@ -98,6 +98,16 @@ type tap struct {
 	current atomic.Pointer[reading]
 }
 
+// holds reports whether the store is certainly claimed just now.
+func (t *tap) holds() bool {
+	r := t.current.Load()
+	if r == nil {
+		return false
+	}
+	leased, may := r.source.(LeasedSource)
+	return !may || leased.Holds()
+}
+
 func (t *tap) keep(b *Broker, wake signal, stop <-chan struct{}) {
 	for {
 		r, err := startReading(t.target, wake)

@@ -46,3 +46,10 @@ func (s *source) mayEndDetached() bool {
 	pending := s.retained > 0 || s.ledger.unsent || s.marks.isDirty()
 	return s.closing && (!pending || time.Since(s.closedAt) > s.backend.options.Timeout)
 }
+
+// Holds implements semantics.LeasedSource.
+func (s *source) Holds() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.unusable() == nil && s.attached != nil && s.attached.life.Err() == nil
+}
