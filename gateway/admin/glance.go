@@ -12,8 +12,8 @@ import (
 const (
 	// crowd is the number of rows from which an old reading is worth using.
 	crowd = 1000
-	// glanceInterval is the console's pace.
-	glanceInterval = 2 * time.Second
+	// glanceInterval spans a few of the console's polls, since a reading of a crowd takes tens of milliseconds.
+	glanceInterval = 5 * time.Second
 )
 
 // reading is the rows of the whole fleet at one time, for every user. It is never changed.
