@@ -42,7 +42,7 @@ type fleet struct {
 	// founded is the stamp at which the fleet last began with no member running.
 	founded atomic.Int64
 
-	found, lost signal
+	found signal
 	// missing has the time since which each recorded member has been out of reach.
 	missing map[string]time.Time
 }
@@ -65,7 +65,7 @@ func newFleet(b *Broker, links Links) (*fleet, error) {
 		<-b.stop
 		stop()
 	}()
-	f := &fleet{Links: links, broker: b, run: randomName(), running: running, ready: make(chan struct{}), found: newSignal(), lost: newSignal()}
+	f := &fleet{Links: links, broker: b, run: randomName(), running: running, ready: make(chan struct{}), found: newSignal()}
 	f.stakes.byKey, f.guests.byProxy = map[string][]*stake{}, map[string]*guest{}
 	f.proxies.byStore, f.keepers.here = map[Destination]map[*proxy]struct{}{}, map[string]*idKeeper{}
 	return f, nil
@@ -109,6 +109,8 @@ func (f *fleet) strikeOff(member string) {
 }
 
 func (f *fleet) meet() error {
+	// One that calls later may have written its record after this reading.
+	known := f.Known()
 	records, err := f.roll().State(memberPrefix)
 	if err != nil {
 		return errorOf(ErrUnavailable, "cannot read the fleet's members on backend %s: %w", f.roll().name, err)
@@ -121,6 +123,11 @@ func (f *fleet) meet() error {
 	}
 	f.Meet(others)
 	f.noteMissing(others)
+	for _, member := range known {
+		if records[memberPrefix+member] == nil {
+			f.Forget(member)
+		}
+	}
 	if records[memberPrefix+f.Self()] == nil {
 		return f.register()
 	}
@@ -132,7 +139,7 @@ func (f *fleet) noteMissing(recorded []string) {
 	f.missing = map[string]time.Time{}
 	for _, member := range recorded {
 		since, was := before[member]
-		if delete(before, member); slices.Contains(inReach, member) {
+		if slices.Contains(inReach, member) {
 			continue
 		}
 		if !was {
@@ -140,11 +147,6 @@ func (f *fleet) noteMissing(recorded []string) {
 		}
 		if f.missing[member] = since; time.Since(since) > forgottenAfter {
 			f.strikeOff(member)
-		}
-	}
-	for _, member := range f.Known() {
-		if !slices.Contains(recorded, member) {
-			f.Forget(member)
 		}
 	}
 }

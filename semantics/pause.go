@@ -95,7 +95,9 @@ func (s *storedQueue) loadPaused() (err error) {
 	key := pausedKey(s.target.name)
 	if s.backend.traits.Shared {
 		found, err = s.backend.recentPauses()
-	} else {
+	}
+	// A recent pause may have gone with a store of the same name.
+	if err == nil && (found == nil || found.keys[key]) {
 		found, err = s.backend.readPauses(key)
 	}
 	if err == nil {

@@ -84,8 +84,8 @@ func TestRightsAreCarriedOver(t *testing.T) {
 		if err != nil || parseErr != nil {
 			t.Fatalf("%v, %v:\n%s", err, parseErr, out)
 		}
-		const want = "map[bill:{[/queue/orders.> /queue/audit] [/queue/orders.> /queue/audit /topic/prices.*] []} " +
-			"guest:{[] [/topic/prices.*] []} shop:{[/queue/orders.> /queue/audit] [/topic/prices.*] []}]"
+		const want = "map[bill:{[/queue/orders.> /queue/audit] [/queue/orders.> /queue/audit /topic/prices.*] [] false} " +
+			"guest:{[] [/topic/prices.*] [] false} shop:{[/queue/orders.> /queue/audit] [/topic/prices.*] [] false}]"
 		if got := fmt.Sprint(cfg.BrokerUsers()); got != want || !bytes.Contains(out, []byte("send: []")) {
 			t.Errorf("got %s from\n%s", got, out)
 		}
