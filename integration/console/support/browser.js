@@ -24,7 +24,7 @@ export async function open(t, gateway, fragment = "", { expected, ...options } =
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("dialog", (dialog) => faults.push(`a script ran: ${dialog.message()}`));
-  page.on("console", (line) => line.type() === "error" && !expected?.test(line.text()) && faults.push(line.text()));
+  page.on("console", (line) => line.type() === "error" && !gateway.over && !expected?.test(line.text()) && faults.push(line.text()));
   page.on("request", (request) => new URL(request.url()).origin !== gateway.urls.http && faults.push(request.url()));
   t.after(() => assert.deepEqual(faults, []));
   await page.goto(`${gateway.urls.http}/${fragment}`);

@@ -11,12 +11,15 @@ import { createInterface } from "node:readline";
 
 export class Gateway {
   urls = { http: "http://127.0.0.1:0", stomp: "stomp://127.0.0.1:0" };
+  // The test has ended, though its page may poll once more.
+  over = false;
   #child;
 
   // login is "user:password", for what the test itself does.
   static async start(t, config = "", login = "") {
     const gateway = Object.assign(new Gateway(), { login, dir: await mkdtemp(join(tmpdir(), "console-")) });
     t.after(async () => {
+      gateway.over = true;
       await gateway.kill();
       await rm(gateway.dir, { recursive: true });
     });
