@@ -87,10 +87,18 @@ try_docker_config() {
   stop_gateway
 }
 
-# One package at a time: they share the brokers, and some start more.
+# test_packages N [FLAG...] tests the packages on standard input, N at a time.
+test_packages() {
+  xargs go test -tags integration -count=1 -timeout 15m -p "$@"
+}
+
+# These mostly wait, for timeouts and for brokers to start. Each of the others needs the machine.
+readonly waiting='/integration/(brokers|faults|jms|kafka|rabbitmq)$'
 packages=$(integration_packages)
-# shellcheck disable=SC2086 # one word for each package
-go test -tags integration -count=1 -p 1 -timeout 15m "$@" $packages
+failed=0
+grep -Ev "$waiting" <<<"$packages" | test_packages 1 "$@" || failed=1
+grep -E "$waiting" <<<"$packages" | test_packages 2 "$@" || failed=1
+((failed == 0))
 
 CGO_ENABLED=0 go build -trimpath -o "$jmsgate" ./cmd/jmsgate # static, as in the Dockerfile
 install_python_client

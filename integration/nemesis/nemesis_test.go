@@ -77,7 +77,7 @@ func kindNamed(t *testing.T, name string) kind {
 
 // suffer inflicts one fault, mends it, and waits until messages flow again.
 func (l *load) suffer(k kind, random *rand.Rand) (err error) {
-	f := &fault{Fault: &history.Fault{Kind: k.name, Began: time.Now()}, world: l.world, random: random}
+	f := &fault{Fault: &history.Fault{Kind: k.name, OfBroker: k.ofBroker, Began: time.Now()}, world: l.world, random: random}
 	l.history.Faults = append(l.history.Faults, f.Fault)
 	mend := k.inflict(f)
 	if k.longest > 0 {

@@ -220,6 +220,13 @@ var cases = map[string]struct {
 		s.fault(true)
 		s.consume(s.b, x1)
 	}},
+	"only RabbitMQ may reorder while a node comes back": {[2]broken{Atomic: {Reordered: {x1}}}, func(s *script) {
+		s.sendEach(x1, x2)
+		s.consume(s.a, x2)
+		s.fault(false)
+		s.Faults[0].OfBroker = true
+		s.consume(s.a, x1)
+	}},
 	"groups overtake each other": {both(nil), func(s *script) {
 		s.send(Confirmed, x1).Sends[0].Group = "g"
 		s.sendEach(x2)

@@ -112,7 +112,9 @@ type Fault struct {
 	// Gateways are those whose clients may get an error.
 	Gateways []int
 	// Deposes says that an owner may have been replaced while it lived.
-	Deposes      bool
+	Deposes bool
+	// OfBroker says that a broker went down, and came back.
+	OfBroker     bool
 	Began, Ended time.Time
 	// Takeover is how long every place took to serve again while the fault was held. It is 0 if nobody waited for that.
 	Takeover time.Duration

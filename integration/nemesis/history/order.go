@@ -26,7 +26,7 @@ func (v *Verdict) checkOrder(messages []Message) {
 			key.consumer = first.client
 		}
 		if younger, found := earliest[key]; found && younger.Before(first.At) {
-			v.note(Reordered, m, !v.mayHaveReturned(send, first))
+			v.note(Reordered, m, !v.mayHaveReturned(send, first) && !v.mayHaveStrayed(send, first))
 		} else {
 			earliest[key] = first.At
 		}
@@ -43,4 +43,9 @@ func (v *Verdict) mayHaveReturned(send attempt, d *Delivery) bool {
 		left := c.Closed.Before(d.At) || !c.Leaving.IsZero() && c.Leaving.Before(d.At)
 		return left && c.Closed.After(send.Invoked) && slices.Contains(c.Consumes, d.Place)
 	})
+}
+
+// mayHaveStrayed allows for a quorum queue that deals messages to the old consumer of a node that is back.
+func (v *Verdict) mayHaveStrayed(send attempt, d *Delivery) bool {
+	return v.promises != Atomic && slices.ContainsFunc(v.history.faultsBetween(send.Invoked, d.At), func(f *Fault) bool { return f.OfBroker })
 }
