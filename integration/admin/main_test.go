@@ -29,7 +29,7 @@ type operator struct {
 }
 
 func operate(t testing.TB, g *rig.Gateway) operator {
-	transport := &http.Transport{}
+	transport := &http.Transport{ExpectContinueTimeout: time.Minute}
 	t.Cleanup(transport.CloseIdleConnections)
 	return operator{g, t, &api.Client{URL: "http://" + g.Address(httpListener), HTTP: &http.Client{Transport: transport}}}
 }

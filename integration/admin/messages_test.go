@@ -63,7 +63,7 @@ func TestABadSendIsRefusedWithItsCause(t *testing.T) {
 	expect(t, o.status("POST", "/api/messages?destination=/queue/a", strings.Repeat(" ", 2<<20), "Expect:100-continue"), http.StatusRequestEntityTooLarge)
 	expect(t, o.status("POST", "/api/messages?destination=/queue/a", `{"body": "1"}`), http.StatusOK)
 	expect(t, o.status("POST", "/api/messages?destination=/queue/a", `{"body": "2"}`), http.StatusTooManyRequests)
-	o.ExpectQueue("/queue/a", "1")
+	expect(t, o.depths(api.Query{Destination: "/queue/a"}), []string{"/queue/a=1"})
 }
 
 func TestExplainNamesTheMistakeAndThePause(t *testing.T) {
