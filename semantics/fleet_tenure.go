@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,13 +36,12 @@ type tenure struct {
 	index     *heldIndex
 
 	recording sync.Mutex
-	// unproven says that the record must still name the previous tenures.
-	recorded, unproven bool
+	recorded  bool
 }
 
+// tenureRecord has a key of its own, since RabbitMQ takes the late write of an owner that was paused.
 type tenureRecord struct {
-	Version int      `json:"version"`
-	IDs     []string `json:"ids"`
+	Version int `json:"version"`
 }
 
 // open claims a queue's store, unless another member has it.
@@ -73,9 +73,9 @@ func (f *fleet) open(q *queue) (Source, error) {
 	return source, nil
 }
 
-func (t *tenure) key() string {
+func (t *tenure) keyOf(id string) string {
 	name := digestOf(t.queue.stored.target.name, nil)
-	return fmt.Sprintf("%s%x", tenurePrefix, name[:])
+	return fmt.Sprintf("%s%x.%s", tenurePrefix, name[:], id)
 }
 
 func (t *tenure) inherit() error {
@@ -83,13 +83,13 @@ func (t *tenure) inherit() error {
 	var reading errgroup.Group
 	reading.Go(s.reloadDoomed)
 	reading.Go(func() error {
-		records, err := s.backend.State(t.key())
-		if err != nil || records[t.key()] == nil {
-			return err
+		prefix := t.keyOf("")
+		records, err := s.backend.State(prefix)
+		for key, value := range records {
+			var record tenureRecord
+			err = cmp.Or(err, decodeRecord(value, &record, &record.Version, tenureVersion))
+			t.previous = append(t.previous, strings.TrimPrefix(key, prefix))
 		}
-		var record tenureRecord
-		err = decodeRecord(records[t.key()], &record, &record.Version, tenureVersion)
-		t.previous, t.unproven = record.IDs, true
 		return err
 	})
 	err := reading.Wait()
@@ -112,10 +112,11 @@ func (t *tenure) gather() {
 		defer cancel()
 		askEach[bool](ctx, f, append(f.InReach(), f.Self()), rejoin{q.stored.target.name, t.previous, f.Self()})
 		// What a proxy that has missed this holds may now go to others, so the next tenure must not believe it.
-		_ = t.write(func() bool { // a failure ends the queue
-			t.unproven = false
-			return true
-		})
+		var deletions []Record
+		for _, id := range t.previous {
+			deletions = append(deletions, Record{Key: t.keyOf(id)})
+		}
+		_ = t.write(deletions...) // a failure ends the queue
 		t.gathered()
 	})
 }
@@ -135,25 +136,10 @@ func (t *tenure) gathered() {
 
 func (t *tenure) isGathering() bool { return t != nil && t.gathering > 0 }
 
-// write stores the record if change, which has the lock, reports that it differs.
-func (t *tenure) write(change func() bool) (err error) {
-	t.recording.Lock()
-	defer t.recording.Unlock()
-	if !change() {
-		return t.queue.lost()
-	}
-	stored, record := Record{Key: t.key()}, tenureRecord{Version: tenureVersion}
-	if t.recorded {
-		record.IDs = []string{t.id}
-	}
-	if t.unproven {
-		record.IDs = append(record.IDs, t.previous...)
-	}
-	if record.IDs != nil {
-		stored.Value, err = json.Marshal(record)
-	}
-	if err = cmp.Or(err, t.queue.lost()); err == nil {
-		err = t.queue.stored.backend.applyNow(&Batch{Records: []Record{stored}, Sync: true, Atomic: true, Fenced: true})
+func (t *tenure) write(records ...Record) error {
+	err := t.queue.lost()
+	if err == nil {
+		err = t.queue.stored.backend.applyNow(&Batch{Records: records, Sync: true, Atomic: true, Fenced: true})
 	}
 	if err != nil {
 		t.queue.Lost(err)
@@ -161,11 +147,20 @@ func (t *tenure) write(change func() bool) (err error) {
 	return err
 }
 
-func (t *tenure) setRecorded(recorded bool) error {
-	return t.write(func() (differs bool) {
-		differs, t.recorded = t.recorded != recorded, recorded
-		return differs
-	})
+func (t *tenure) setRecorded(recorded bool) (err error) {
+	t.recording.Lock()
+	defer t.recording.Unlock()
+	if t.recorded == recorded {
+		return t.queue.lost()
+	}
+	record := Record{Key: t.keyOf(t.id)}
+	if t.recorded = recorded; recorded {
+		record.Value, err = json.Marshal(tenureRecord{tenureVersion})
+	}
+	if err != nil {
+		return err
+	}
+	return t.write(record)
 }
 
 // close leaves the record if the claim was lost, or the gateway stops: guests may outlive that.
