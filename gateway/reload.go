@@ -70,18 +70,13 @@ func changedSections(old, next *config.Config) (changed []string) {
 		a.Line = b.Line
 		return reflect.DeepEqual(a, b)
 	}
-	sameBridge := func(a, b bridge.Spec) bool {
-		sameEdits := fmt.Sprint(a.Edits) == fmt.Sprint(b.Edits) // they hold functions, which are never deeply equal
-		a.Edits, b.Edits = nil, nil
-		return sameEdits && reflect.DeepEqual(a, b)
-	}
 	for section, same := range map[string]bool{
 		"users":           reflect.DeepEqual(old.Users, next.Users),
 		"allow_anonymous": old.AllowAnonymous == next.AllowAnonymous,
 		"destinations":    slices.EqualFunc(old.Rules, next.Rules, sameRule),
 		"declare":         reflect.DeepEqual(old.Declared, next.Declared),
 		"auto_create":     old.AutoCreate == next.AutoCreate,
-		"bridges":         slices.EqualFunc(old.Bridges, next.Bridges, sameBridge),
+		"bridges":         slices.EqualFunc(old.Bridges, next.Bridges, bridge.Spec.Equal),
 	} {
 		if !same {
 			changed = append(changed, section)

@@ -55,7 +55,7 @@ func (s *Set) Update(specs []Spec) {
 	var next, joining []*member
 	for _, spec := range specs {
 		packer := newPacker(spec, specs, s.broker)
-		if at := slices.IndexFunc(leaving, func(m *member) bool { return m.equal(spec) && m.packer.packsLike(packer) }); at >= 0 {
+		if at := slices.IndexFunc(leaving, func(m *member) bool { return m.Equal(spec) && m.packer.packsLike(packer) }); at >= 0 {
 			next = append(next, leaving[at])
 			leaving = slices.Delete(leaving, at, at+1)
 			continue

@@ -48,7 +48,8 @@ func (e End) equal(other End) bool {
 	return e == other && (a == b || a != nil && b != nil && a.equal(b))
 }
 
-func (s Spec) equal(other Spec) bool {
+// Equal reports whether a reload may leave the bridge as it is.
+func (s Spec) Equal(other Spec) bool {
 	return s.Name == other.Name && s.Selector == other.Selector && s.From.equal(other.From) && s.To.equal(other.To) &&
 		slices.EqualFunc(s.Edits, other.Edits, func(a, b Edit) bool { return a.said == b.said })
 }
