@@ -1,12 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"golang.org/x/text/width"
 
 	"jmsgate/cmd/jmsgate/internal/screen"
 )
@@ -31,17 +32,33 @@ func (t *table) row(cells ...any) { *t = append(*t, cells) }
 func (t *table) add(name, format string, args ...any) { t.row(name, fmt.Sprintf(format, args...)) }
 
 func (t table) print(out io.Writer) error {
-	buffered := bufio.NewWriter(out)
-	aligned := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
+	var text strings.Builder
+	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range t {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = screen.Line(fmt.Sprint(cell))
+			cells[i] = withFillers(screen.Line(fmt.Sprint(cell)))
 		}
 		fmt.Fprintln(aligned, strings.Join(cells, "\t"))
 	}
-	_ = aligned.Flush() // buffered keeps the error
-	return buffered.Flush()
+	_ = aligned.Flush() // a Builder never fails
+	_, err := io.WriteString(out, strings.ReplaceAll(text.String(), filler, ""))
+	return err
+}
+
+// filler stands for the second column of a wide character, since tabwriter counts runes.
+// No cell has one of its own, as screen.Line escapes it.
+const filler = "\x00"
+
+func withFillers(cell string) string {
+	var filled strings.Builder
+	for _, r := range cell {
+		filled.WriteRune(r)
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			filled.WriteString(filler)
+		}
+	}
+	return filled.String()
 }
 
 // cell stands a dash in for a zero value, so that each row has as many words as columns.
