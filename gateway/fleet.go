@@ -22,11 +22,3 @@ func (g *Gateway) unlinkFleet() {
 		g.links.Close()
 	}
 }
-
-// FleetAddress is the gateway's name among the members of its fleet, or empty if it has none.
-func (g *Gateway) FleetAddress() string {
-	if g.links == nil {
-		return ""
-	}
-	return g.links.Self()
-}

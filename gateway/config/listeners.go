@@ -120,12 +120,12 @@ func (c *Config) listenerBeside(others []Listener) parser[Listener] {
 		if listener.Address.Port() != 0 && slices.ContainsFunc(others, clashes) {
 			return listener, errors.New("an earlier listener has this address; remove one, or change its port")
 		}
-		return listener, c.Permits(listener)
+		return listener, c.permits(listener)
 	}
 }
 
-// Permits refuses a listener that would let strangers in unasked.
-func (c *Config) Permits(l Listener) error {
+// permits refuses a listener that would let strangers in unasked.
+func (c *Config) permits(l Listener) error {
 	if l.Address.Addr().IsLoopback() || len(c.Users) > 0 || c.AllowAnonymous {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (c *Config) Permits(l Listener) error {
 // CheckListeners fails only for a config that was built by hand.
 func (c *Config) CheckListeners() error {
 	for _, l := range c.Listeners {
-		if err := c.Permits(l); err != nil {
+		if err := c.permits(l); err != nil {
 			return fmt.Errorf("cannot listen on %s: %w", l, err)
 		}
 		if l.IsSecure() && l.TLS == nil {
