@@ -120,6 +120,8 @@ func itemOf(r *api.Record) (item semantics.Exported, err error) {
 		return itemOfDefinition(r.Subscription)
 	case r.Message != nil:
 		return itemOfStored(r.Message, false)
+	case r.Delayed != nil && r.Delayed.Internal == nil: // the broker would refuse it too, but a dry run does not ask the broker
+		return item, invalid("a delayed message needs the field internal, as it was exported; to add a new one, send it with a delay")
 	case r.Delayed != nil:
 		return itemOfStored(r.Delayed, true)
 	}
