@@ -128,7 +128,7 @@ func (b *bundle) serve(part *Consumer, from dealer, now int64) bool {
 func (b *bundle) refresh() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.whole.credited {
+	if !b.whole.credited && b.whole.mode != AutoAck {
 		b.limit = uint64(max(int64(b.limit)+int64(b.answered), 0))
 	}
 	for b.answered = 0; len(b.starved) > 0 && b.lastTag < b.limit; {

@@ -76,6 +76,7 @@ type Outbox struct {
 	spare        []Event
 	receiptBytes int
 	writing      bool
+	takes        uint64
 	abandoned    bool
 	failure      *Ending
 	ending       *Ending
@@ -110,6 +111,7 @@ func (o *Outbox) Take() ([]Event, *Ending) {
 		events = append(events, all[i])
 	}
 	o.writing, o.receiptBytes = len(events) > 0, 0
+	o.takes++
 	o.changed.Broadcast()
 	return events, o.ending
 }
@@ -184,7 +186,7 @@ func (o *Outbox) awaitWrite(limit time.Duration) {
 		late = true
 		o.changed.Broadcast()
 	}).Stop()
-	for o.writing && !late {
+	for take := o.takes; o.writing && o.takes == take && !late; {
 		o.changed.Wait()
 	}
 }

@@ -59,6 +59,10 @@ func (s *Session) closePart(c *Consumer, how parting) {
 		s.closeProxy(c.proxy, how)
 		return
 	}
+	if how.flushing && c.mode == AutoAck && c.hasUnloaded() {
+		s.outbox.recall(c)
+		s.outbox.awaitWrite(closingWriteWait)
+	}
 	if dead := c.close(how); dead != nil {
 		s.bury([]*deadLetter{dead})
 	}
@@ -79,6 +83,16 @@ func (s *Session) closePart(c *Consumer, how parting) {
 			delete(s.buffered, c.queue)
 		}
 	}
+}
+
+// mustLoad reports whether the front end needs the store to write a delivery, which
+// therefore cannot be acknowledged beforehand. What a guest's proxy has shown is whole.
+func (c *Consumer) mustLoad(e *entry) bool { return !e.message.HasBody() && c.linkWindow == 0 }
+
+func (c *Consumer) hasUnloaded() bool {
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	return c.queue.ended == nil && slices.ContainsFunc(c.unacked.list, func(d delivery) bool { return d.entry != nil && c.mustLoad(d.entry) })
 }
 
 // abandon closes a part that has come too late for its bundle, from any goroutine.
@@ -108,7 +122,7 @@ func (c *Consumer) close(how parting) (dead *deadLetter) {
 		case d.tag > shown:
 			e.attempts.Deliveries--
 			q.giveBack(e, now)
-		case c.mode == AutoAck && how.flushing:
+		case c.mode == AutoAck && how.flushing && !c.mustLoad(e):
 			q.remove(e)
 		case how.blame:
 			how.blame, dead = false, q.fail(e, false, now)
