@@ -133,6 +133,9 @@ func (p *plan) apply() error {
 			}
 			return second
 		})
+		if senders > 0 {
+			err = storedInPart(err)
+		}
 	}
 	return err
 }
@@ -155,7 +158,15 @@ func (p *plan) applyEach(pick func(*Batch) Batch) (err error) {
 	for range started {
 		err = cmp.Or(err, <-outcomes)
 	}
-	if started > 1 && errors.Is(err, ErrRefused) {
+	if started > 1 {
+		return storedInPart(err)
+	}
+	return err
+}
+
+// storedInPart keeps the refusal of one batch from being taken for that of a whole plan.
+func storedInPart(err error) error {
+	if errors.Is(err, ErrRefused) {
 		return errorOf(ErrUnavailable, "what was not confirmed may be stored in part: %s", err.Error())
 	}
 	return err

@@ -51,6 +51,18 @@ func TestABackendThatFailsDisturbsNoOther(t *testing.T) {
 	})
 }
 
+func TestWhatOneBackendHasStoredIsNotCalledRefused(t *testing.T) {
+	rig.Bubble(t, twoBackends, func(t *testing.T, g *rig.InMemory) {
+		sub, got := holding(faultCase{InMemory: g}, "a")
+		g.Faults.InjectOn("near", func(*semantics.Batch) rig.Fault { return rig.Refused })
+		sub.Write("ACK", "", got[0].AckHeaders()...)
+		sub.Post("/queue/far.q", "b")
+		sub.ExpectError("stored in part")
+		g.Faults.Inject(nil)
+		g.ExpectQueue("/queue/far.q", "b")
+	})
+}
+
 func TestOneSendersOrderHoldsOnEachBackend(t *testing.T) {
 	rig.Bubble(t, twoBackends, func(t *testing.T, g *rig.InMemory) {
 		c, want := g.Connect(), []string{}
