@@ -55,6 +55,8 @@ type redrive struct {
 	to      Ref
 	action  *Action
 	targets map[redriveKey]redriveTarget
+	// durables are the stored subscriptions by name, once a letter has needed them.
+	durables map[string][]*subscriptionRecord
 }
 
 // redriveKey is what a dead letter says of where it came from.
@@ -112,7 +114,7 @@ func (r *redrive) find(w *work, key redriveKey) redriveTarget {
 	case err != nil || name.IsPattern():
 		err = skipped("some came from %.80s, which is no more; name a target for them", key.destination)
 	case name.Kind == Topic:
-		ref, err = r.broker.subscriptionOf(name, key)
+		ref, err = r.subscriptionOf(name, key)
 	}
 	if err != nil {
 		return redriveTarget{err: err}
@@ -145,22 +147,37 @@ func (r *redrive) open(w *work, ref Ref) (t redriveTarget) {
 	return t
 }
 
-// subscriptionOf finds the durable subscription that a topic's dead letter came from. It asks
-// the backends, since another gateway may have made or deleted it.
-func (b *Broker) subscriptionOf(topic Destination, letter redriveKey) (Ref, error) {
-	var found []Ref
-	for _, on := range b.backends {
+// readDurables asks the backends, since another gateway may have made or deleted some.
+func (r *redrive) readDurables() error {
+	byName := map[string][]*subscriptionRecord{}
+	for _, on := range r.broker.backends {
 		records, err := readSubscriptions(on, subscriptionPrefix)
 		if err != nil {
-			return Ref{}, err
+			return err
 		}
 		for _, record := range records {
-			ref := Ref{Destination: topic, ClientID: record.ClientID, Subscription: record.Name}
-			// Without an origin, the name must be that of one subscription alone.
-			if !record.Bound && !record.Transient && record.Name == letter.subscription && widened(Destination{Topic, record.Topic}).Covers(topic) &&
-				(letter.origin == "" || letter.origin == string(markOf(ref.key().storeName().Name))) {
-				found = append(found, ref)
+			if !record.Bound && !record.Transient {
+				byName[record.Name] = append(byName[record.Name], record)
 			}
+		}
+	}
+	r.durables = byName
+	return nil
+}
+
+// subscriptionOf finds the durable subscription that a topic's dead letter came from.
+func (r *redrive) subscriptionOf(topic Destination, letter redriveKey) (Ref, error) {
+	if r.durables == nil {
+		if err := r.readDurables(); err != nil {
+			return Ref{}, err
+		}
+	}
+	var found []Ref
+	for _, record := range r.durables[letter.subscription] {
+		ref := Ref{Destination: topic, ClientID: record.ClientID, Subscription: record.Name}
+		// Without an origin, the name must be that of one subscription alone.
+		if widened(Destination{Topic, record.Topic}).Covers(topic) && (letter.origin == "" || letter.origin == string(markOf(ref.key().storeName().Name))) {
+			found = append(found, ref)
 		}
 	}
 	if len(found) != 1 {
