@@ -26,7 +26,7 @@ func (r *subscriptions) noteUsed(sub *subscription) error {
 		return nil
 	}
 	sub.idleSince = 0
-	err := sub.save(sub.stored.backend)
+	err := sub.save()
 	if err != nil {
 		sub.idleSince = since
 	}
@@ -41,7 +41,7 @@ func (r *subscriptions) noteIdle(sub *subscription) {
 	}
 	if sub.idleSince == 0 {
 		sub.idleSince = nowMillis()
-		_ = sub.save(sub.stored.backend) // without it, the time starts anew at the next start
+		_ = sub.save() // without it, the time starts anew at the next start
 	}
 	r.lookAgainAt(sub, sub.idleSince+expiry.Milliseconds())
 }

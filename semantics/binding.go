@@ -1,8 +1,6 @@
 package semantics
 
-import (
-	"strings"
-)
+import "strings"
 
 // virtualTopicOf finds the topic that fills ActiveMQ's Consumer.NAME.VirtualTopic.T. If that is a pattern,
 // the queue has a plain name in its place.
@@ -17,8 +15,11 @@ func virtualTopicOf(name Destination) (queue, topic Destination, ok bool) {
 	}
 	topic = Destination{Topic, strings.Join(words[topicAt:], wordSeparator)}
 	for i, word := range words {
-		if plain, wild := map[string]string{anyWord: "(any)", anyRest: "(rest)"}[word]; wild {
-			words[i] = plain
+		switch word {
+		case anyWord:
+			words[i] = "(any)"
+		case anyRest:
+			words[i] = "(rest)"
 		}
 	}
 	return Destination{Queue, strings.Join(words, wordSeparator)}, topic, true
@@ -35,18 +36,19 @@ func (r *subscriptions) bind(queue, topic Destination) error {
 		return errorOf(ErrInvalid, "cannot bind %s to %s: the queue has a wildcard", queue, topic)
 	}
 	key := bindingKey(queue)
-	made := &subscription{key: key, topic: topic, shared: true}
+	made := &subscription{key: key, shared: true}
+	made.setPattern(topic)
 	defer r.awaitKnown(made)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.discover(key, r.broker.backendOf(topic)); err != nil {
+	if err := r.discover(key, r.broker.backendOf(made.topic)); err != nil {
 		return err
 	}
 	switch old := r.named[key]; {
 	case old == nil:
 		return r.createDurable(made)
-	case old.topic != topic:
-		return errorOf(ErrInUse, "%s already gets the messages of %s, and a queue has one address", queue, old.topic)
+	case old.pattern() != made.pattern():
+		return errorOf(ErrInUse, "%s already gets the messages of %s, and a queue has one address", queue, old.pattern())
 	}
 	return nil
 }
@@ -63,7 +65,7 @@ func (r *subscriptions) topicFilling(queue Destination) (Destination, bool) {
 func (r *subscriptions) noteBinding(sub *subscription) {
 	if sub.key.bound {
 		r.bindings.Store(sub.key.name, sub.topic)
-		r.broker.errands.run(r.broker.enforceRights)
+		r.broker.enforceRightsSoon()
 	}
 }
 

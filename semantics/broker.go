@@ -27,7 +27,6 @@ type Broker struct {
 	memory   *memory
 
 	stamps        stamps
-	expired       atomic.Int64
 	clients       clients
 	topics        topicTree
 	followings    followings
@@ -39,6 +38,11 @@ type Broker struct {
 	// buffers has each queue with a buffer as a key.
 	buffers sync.Map
 	lookout lookout
+
+	// declared are the routes to what the config declares, which keep those queues from being removed.
+	declared       []route
+	rightsCheckDue atomic.Bool
+	checkingRights sync.Mutex
 
 	stop    chan struct{}
 	errands errands
@@ -96,13 +100,8 @@ func (b *Broker) recover(declarations []Declaration) error {
 	if err := b.subscriptions.start(declarations); err != nil {
 		return err
 	}
-	for _, declaration := range declarations {
-		// The route is never released, so a declared queue stays.
-		if !declaration.Destination.IsPattern() {
-			if _, err := b.routeTo(declaration.Destination); err != nil {
-				return err
-			}
-		}
+	if err := b.makeDeclared(declarations); err != nil {
+		return err
 	}
 	if err := b.onEachBackend(b.replayJournal); err != nil {
 		return err
@@ -111,7 +110,7 @@ func (b *Broker) recover(declarations []Declaration) error {
 		on.scheduler.start()
 	}
 	b.fleet.begin()
-	b.errands.run(janitor{b, b.stop}.run)
+	b.errands.run(b.keepRemovingIdle)
 	b.errands.run(b.keepWatch)
 	return nil
 }

@@ -17,9 +17,7 @@ func (q *queue) buryExpired() {
 		if stopped {
 			return
 		}
-		if concludeMove(settled, err); err == nil {
-			q.broker.expired.Add(int64(len(letters)))
-		}
+		concludeMove(settled, err)
 	}
 }
 

@@ -20,6 +20,8 @@ type delayedWalk struct {
 	// meet gets the picked ones of a page, while none can move. rest, unless nil, is called when they can.
 	meet func(*scheduler, []parked) error
 	rest func() error
+	// repeatable says that beginning again would do no harm.
+	repeatable bool
 }
 
 func (w *delayedWalk) run(ctx context.Context, b *Broker) error {
@@ -43,9 +45,12 @@ func (w *delayedWalk) run(ctx context.Context, b *Broker) error {
 			w.Scanned += int64(len(page))
 			return w.meet(s, slices.DeleteFunc(page, func(p parked) bool { return !wanted(p.message.destination()) || !picked.picks(p.message) }))
 		}, w.rest)
-		if errors.Is(err, errEnough) {
+		switch {
+		case errors.Is(err, errEnough):
 			return nil
-		} else if err != nil {
+		case errors.Is(err, errLadderMoved) && (w.repeatable || w.Scanned == 0):
+			return &Elsewhere{}
+		case err != nil:
 			return err
 		}
 	}
@@ -68,7 +73,7 @@ func (b *Broker) Delayed(ctx context.Context, scope DelayedScope, request Browse
 			last = page.Messages[limit-1].Cursor
 		}
 	}
-	w := delayedWalk{DelayedScope: scope, Selection: request.Selection, meet: func(_ *scheduler, picked []parked) error {
+	w := delayedWalk{DelayedScope: scope, Selection: request.Selection, repeatable: true, meet: func(_ *scheduler, picked []parked) error {
 		page.Total += int64(len(picked))
 		for _, p := range picked {
 			at := delayedCursor(p.message)
@@ -106,7 +111,7 @@ func delayedView(m *Message, cursor string) DelayedView {
 // CancelDelayed removes the selected messages before they are due. A repeated one is one
 // message, with the id of its first copy, and all the copies to come go with it.
 func (b *Broker) CancelDelayed(ctx context.Context, scope DelayedScope, action Action) (Progress, error) {
-	w := &delayedWalk{DelayedScope: scope, Selection: action.Selection}
+	w := &delayedWalk{DelayedScope: scope, Selection: action.Selection, repeatable: action.DryRun}
 	w.meet = func(s *scheduler, picked []parked) error {
 		picked = picked[:min(int64(len(picked)), action.left(&w.Progress))]
 		if !action.DryRun && len(picked) > 0 {

@@ -63,26 +63,26 @@ func isSubscriptionStore(name Destination) bool {
 }
 
 func (r *subscriptions) createDurable(sub *subscription) error {
-	on := r.broker.backendOf(sub.topic)
+	sub.home = r.broker.backendOf(sub.topic)
 	sub.since = cmp.Or(sub.since, r.broker.stamps.next())
-	if err := sub.save(on); err != nil {
+	if err := sub.save(); err != nil {
 		return err
 	}
-	err := r.openDurable(sub, on)
+	err := r.openDurable(sub)
 	if err != nil {
 		// If this fails too, the subscription is there after the next start.
-		_ = sub.erase(on)
+		_ = sub.erase()
 	}
-	sub.told = r.broker.fleet.tell(subscriptionChanged{on.name, sub.key.exported()})
+	sub.told = r.broker.fleet.tell(subscriptionChanged{sub.home.name, sub.key.exported()})
 	return err
 }
 
-func (r *subscriptions) openDurable(sub *subscription, on *backend) (err error) {
+func (r *subscriptions) openDurable(sub *subscription) (err error) {
 	b := r.broker
 	r.noteBinding(sub) // before the queue is made, which wildcard consumers then join
 	if sub.key.bound {
 		sub.stored, err = b.queue(Destination{Queue, sub.key.name}) // pinned for good
-	} else if sub.stored, err = b.openStoredQueue(on, sub.key.storeName(), sub.topic, sub.key.name); err == nil {
+	} else if sub.stored, err = b.openStoredQueue(sub.home, sub.key.storeName(), sub.topic, sub.key.name); err == nil {
 		sub.stored.sole = !sub.shared
 	}
 	if err == nil {
@@ -94,7 +94,7 @@ func (r *subscriptions) openDurable(sub *subscription, on *backend) (err error) 
 		r.forgetBinding(sub)
 		return err
 	}
-	r.named[sub.key], sub.home = sub, on
+	r.named[sub.key] = sub
 	b.topics.add(sub)
 	return nil
 }
@@ -127,7 +127,7 @@ func (sub *subscription) stop(cause error) {
 	}
 }
 
-func (sub *subscription) save(on *backend) error {
+func (sub *subscription) save() error {
 	value, err := json.Marshal(subscriptionRecord{
 		Version: subscriptionVersion, ClientID: sub.key.clientID, Name: sub.key.name, Topic: sub.pattern().Name, Selector: sub.filter.String(),
 		Shared: sub.shared, NoLocal: sub.skipped != nil, Bound: sub.key.bound, Transient: !sub.key.durable, Owner: sub.owner, Since: sub.since, IdleSince: sub.idleSince,
@@ -135,11 +135,11 @@ func (sub *subscription) save(on *backend) error {
 	if err != nil {
 		return err
 	}
-	return on.applyNow(&Batch{Records: []Record{{sub.key.storeName().Name, value}}, Sync: true})
+	return sub.home.applyNow(&Batch{Records: []Record{{sub.key.storeName().Name, value}}, Sync: true})
 }
 
 // erase deletes what is stored of a subscription that has stopped.
-func (sub *subscription) erase(on *backend) error {
+func (sub *subscription) erase() error {
 	var stores []*target
 	if sub.stored != nil && !sub.key.bound {
 		stores = append(stores, sub.stored.target)
@@ -154,7 +154,7 @@ func (sub *subscription) erase(on *backend) error {
 			return t.backend.explain(err)
 		}
 	}
-	return on.applyNow(&Batch{Records: []Record{{Key: sub.key.storeName().Name}, {Key: pausedKey(sub.key.storeName())}}, Sync: true})
+	return sub.home.applyNow(&Batch{Records: []Record{{Key: sub.key.storeName().Name}, {Key: pausedKey(sub.key.storeName())}}, Sync: true})
 }
 
 // forget ends this gateway's copy of a stored subscription.
@@ -171,15 +171,11 @@ func (r *subscriptions) deleteDurable(sub *subscription) error {
 	if sub.key.durable && sub.stored.inTransaction() {
 		return errorOf(ErrInUse, "durable subscription %q has messages in an open transaction", sub.key.name)
 	}
-	on := sub.stored.backend
-	if sub.key.bound {
-		on = r.broker.backendOf(sub.topic) // which has its record
-	}
 	r.forget(sub)
-	err := r.broker.fleet.eraseAlone(sub, func() error { return sub.erase(on) })
+	err := r.broker.fleet.eraseAlone(sub, sub.erase)
 	if err != nil {
 		again := *sub
-		return errors.Join(err, r.openDurable(&again, on))
+		return errors.Join(err, r.openDurable(&again))
 	}
 	return nil
 }
@@ -260,7 +256,7 @@ func (r *subscriptions) loadOne(on *backend, record *subscriptionRecord, declare
 	}
 	key := record.key()
 	if other := r.named[key]; other != nil {
-		return fmt.Errorf("durable subscription %q is on backend %s too", key.name, other.stored.backend.name)
+		return fmt.Errorf("durable subscription %q is on backend %s too", key.name, other.home.name)
 	}
 	r.broker.stamps.after(record.Since)
 	// An edited declaration changes what is collected from now on, and keeps the backlog.
@@ -272,14 +268,15 @@ func (r *subscriptions) loadOne(on *backend, record *subscriptionRecord, declare
 			sub.skipped = markOf(record.ClientID)
 		}
 	}
-	sub.since = record.Since
-	if err := r.openDurable(sub, on); err != nil {
+	sub.since, sub.home = record.Since, on
+	if err := r.openDurable(sub); err != nil {
 		return err
 	}
 	sub.stored.inherit()
 	r.resumeIdle(sub)
-	if sub.idleSince == 0 && record.IdleSince != 0 || sub.pattern().Name != record.Topic || sub.filter.String() != record.Selector || sub.shared != record.Shared {
-		return sub.save(on)
+	if sub.idleSince == 0 && record.IdleSince != 0 || sub.pattern().Name != record.Topic || sub.filter.String() != record.Selector ||
+		sub.shared != record.Shared || sub.owner != record.Owner {
+		return sub.save()
 	}
 	return nil
 }

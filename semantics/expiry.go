@@ -19,9 +19,6 @@ type expiry struct {
 
 func (x *expiry) backedUp() bool { return x.unwritten >= maxUnwrittenExpiries }
 
-// Expired counts the messages that have expired since the broker started.
-func (b *Broker) Expired() int64 { return b.expired.Load() }
-
 func (q *queue) expire(e *entry) {
 	e.fate = lapsed
 	if policy := q.policyOf(e.message); policy.DeadLetterExpired {
@@ -40,7 +37,6 @@ func (q *queue) expire(e *entry) {
 		q.expiry.unwritten++
 	}
 	q.expiry.unlogged++
-	q.broker.expired.Add(1)
 }
 
 func (q *queue) expectExpiry(m *Message) {

@@ -214,12 +214,3 @@ func (f *fleet) dismissGuests() {
 	f.guests.mu.Unlock()
 	f.hosting.close()
 }
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}

@@ -36,8 +36,8 @@ func (s *storedQueue) measured() *measurement { return cmp.Or(s.gauge.last.Load(
 
 // measure asks the backend. It claims no store of a shared one, which would disturb others.
 func (s *storedQueue) measure(pumps []*pump) {
-	const pumpWait = 200 * time.Millisecond
-	pumped := awaitPumps(pumps, pumpWait)
+	const briefly = 200 * time.Millisecond
+	pumped := awaitPumps(pumps, briefly)
 	before, next := s.measured(), measurement{counters: s.counts.read(), at: nowMillis()}
 	var err error
 	if next.Stat, err = s.store.Stat(); err != nil {

@@ -35,43 +35,35 @@ func (p *pins) unpin() {
 	p.count.Add(-1)
 }
 
-// janitor removes the queues that are empty and long unused, such as those named for
+// keepRemovingIdle removes the queues that are empty and long unused, such as those named for
 // one reply. No client can tell, since a queue is made on first use. It leaves shared
 // backends alone, where other programs may rely on the queue.
-type janitor struct {
-	broker *Broker
-	stop   <-chan struct{}
-}
-
-func (j janitor) run() {
-	for pause(j.stop, idleQueueTime) {
-		j.round()
+func (b *Broker) keepRemovingIdle() {
+	for pause(b.stop, idleQueueTime) {
+		b.removeIdle()
 	}
 }
 
-func (j janitor) round() {
-	b := j.broker
+func (b *Broker) removeIdle() {
 	b.mu.RLock()
 	queues := slices.Collect(maps.Values(b.queues))
 	b.mu.RUnlock()
 	for _, q := range queues {
-		select {
-		case <-j.stop:
+		if isClosed(b.stop) {
 			return
-		default:
 		}
 		if q.backend.traits.Shared || q.paused.Load() || q.pins.used.Swap(false) {
 			continue
 		}
 		// Whoever fails to pin the queue waits for this, and then finds it again or makes it anew.
-		if err := b.change(q.name, func(Destination) error { return j.removeIfUnused(q) }); err != nil {
+		if err := b.change(q.name, func(Destination) error { return b.removeIfUnused(q) }); err != nil {
 			b.log.Error("cannot remove an idle queue", "destination", q.name.String(), "cause", err)
 			return
 		}
 	}
 }
 
-func (j janitor) removeIfUnused(q *storedQueue) error {
+func (b *Broker) removeIfUnused(q *storedQueue) error {
 	if !q.pins.count.CompareAndSwap(0, -1) {
 		return nil
 	}
@@ -82,5 +74,5 @@ func (j janitor) removeIfUnused(q *storedQueue) error {
 		q.pins.count.Store(0)
 		return err
 	}
-	return j.broker.removeQueue(q, errorOf(ErrNotFound, "%s was idle, and has been removed", q.name))
+	return b.removeQueue(q, errorOf(ErrNotFound, "%s was idle, and has been removed", q.name))
 }

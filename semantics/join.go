@@ -161,5 +161,5 @@ func (sub *subscription) adopt(user string) error {
 		return nil
 	}
 	sub.owner = user
-	return sub.save(sub.stored.backend)
+	return sub.save()
 }

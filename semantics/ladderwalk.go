@@ -18,7 +18,10 @@ const (
 	clockSkew = 5 * time.Second
 )
 
-var errRungsUnclaimed = errorOf(ErrInUse, "they are moved by another gateway, or the backend is out of reach")
+var (
+	errRungsUnclaimed = errorOf(ErrInUse, "they are moved by another gateway, or the backend is out of reach")
+	errLadderMoved    = errors.New("another gateway has taken them over meanwhile")
+)
 
 // readings are the claims on all the rungs. Operators reach the ladder through this alone.
 func (s *scheduler) readings() ([]*reading, error) {
@@ -64,6 +67,9 @@ func (at *ladderPlace) hasPassed(p parked) bool {
 func (at *ladderPlace) read(s *scheduler, rung int) (found []parked, more bool, err error) {
 	source := at.readings[rung].source
 	page, err := source.Read(at.next[rung], pageBytes)
+	if err != nil && s.broker.fleet != nil && s.rungs[0].current.Load() != at.readings[0] {
+		err = errLadderMoved
+	}
 	if err != nil {
 		return nil, false, errorOf(ErrUnavailable, "cannot read the delayed messages on backend %s: %w", s.backend().name, err)
 	}

@@ -106,7 +106,6 @@ func (s *scheduler) move(moving []parked, now int64, onward func(*work, *Message
 	}
 	_ = s.broker.fleet.deliverPosts(w.abroad.posts) // it has logged what it could not deliver
 	s.noteLeft(moving)
-	s.broker.expired.Add(w.expired)
 	moving[0].rung.backend.watch.counts.add(lapsed, w.expired)
 	// One slow subscriber should not make every delayed message late.
 	w.fanout.awaitRoom(func() bool { return true })

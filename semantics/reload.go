@@ -14,13 +14,8 @@ func (b *Broker) Reload(options Options) error {
 	if moved, found := b.movedBy(placement{options.Rules, options.DefaultBackend}); found {
 		return errorOf(ErrInvalid, "the backend of %s cannot change while the gateway runs", moved)
 	}
-	for _, d := range options.Declared {
-		// The route is never released, so a declared queue stays.
-		if !d.Destination.IsPattern() {
-			if _, err := b.routeTo(d.Destination); err != nil {
-				return err
-			}
-		}
+	if err := b.makeDeclared(options.Declared); err != nil {
+		return err
 	}
 	if err := b.subscriptions.redeclare(options.Declared); err != nil {
 		return err
@@ -28,6 +23,28 @@ func (b *Broker) Reload(options Options) error {
 	b.settings.Store(newSettings(options))
 	b.subscriptions.reviewIdle()
 	b.enforceRights()
+	return nil
+}
+
+// makeDeclared makes what is declared, and lets go of what no longer is.
+func (b *Broker) makeDeclared(declarations []Declaration) error {
+	earlier := len(b.declared)
+	for _, d := range declarations {
+		if d.Destination.IsPattern() {
+			continue
+		}
+		r, err := b.routeTo(d.Destination)
+		if err != nil {
+			return err
+		}
+		b.declared = append(b.declared, r)
+	}
+	for _, r := range b.declared[:earlier] {
+		if q := r.queue(); q != nil {
+			q.pins.unpin()
+		}
+	}
+	b.declared = slices.Delete(b.declared, 0, earlier)
 	return nil
 }
 
@@ -88,14 +105,14 @@ func (r *subscriptions) canBecome(old, asked *subscription) bool {
 
 // edit changes what a subscription collects from now on. Its successor takes over its backlog and its consumers.
 func (r *subscriptions) edit(old, next *subscription) error {
-	if old.declared && old.topic == next.topic && old.filter.String() == next.filter.String() {
+	if old.declared && old.topic == next.topic && old.filter.String() == next.filter.String() && old.owner == next.owner {
 		return nil
 	}
 	next.home, next.stored, next.since, next.consumers = old.home, old.stored, old.since, old.consumers
 	old.stopPumps()
 	err := r.startPumps(next)
 	if err == nil {
-		err = next.save(r.broker.backendOf(next.topic))
+		err = next.save()
 	}
 	if err != nil {
 		next.stopPumps()

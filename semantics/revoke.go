@@ -36,6 +36,18 @@ func (b *Broker) enforceRights() {
 	}
 }
 
+// enforceRightsSoon lets many bindings that are made together share a check.
+func (b *Broker) enforceRightsSoon() {
+	if !b.rightsCheckDue.Swap(true) {
+		b.errands.run(func() {
+			b.checkingRights.Lock()
+			defer b.checkingRights.Unlock()
+			b.rightsCheckDue.Store(false)
+			b.enforceRights()
+		})
+	}
+}
+
 func (s *Session) checkRights() error {
 	a := s.access()
 	s.readingMu.Lock()

@@ -31,6 +31,15 @@ func pause(stop <-chan struct{}, wait time.Duration) bool {
 	}
 }
 
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
 // reading is one claim on a private store, which one goroutine reads from start to end.
 type reading struct {
 	source Source

@@ -61,7 +61,7 @@ func statusOf(err error) int {
 	if e, ok := errors.AsType[*api.Error](err); ok {
 		return e.Status
 	}
-	if _, ok := errors.AsType[*semantics.Elsewhere](err); ok { // the owner is changing
+	if isElsewhere(err) { // the owner is changing
 		return http.StatusServiceUnavailable
 	}
 	for _, row := range statuses {

@@ -46,7 +46,7 @@ var (
 	})
 	consumersView = single("/consumers", func(_ context.Context, s *Server, q question) ([]semantics.ConsumerView, error) {
 		consumers, err := s.broker.Consumers(q.Ref)
-		if _, elsewhere := errors.AsType[*semantics.Elsewhere](err); elsewhere || errors.Is(err, semantics.ErrNotFound) {
+		if isElsewhere(err) || errors.Is(err, semantics.ErrNotFound) {
 			return nil, nil // another member has them
 		}
 		return consumers, err

@@ -34,17 +34,19 @@ type frame[A any] struct {
 	Answer A
 	Last   bool
 	Fault  *api.Error
+	// Moved says that the member is no longer the owner.
+	Moved bool
 }
 
 // atOwner runs it here, or at the member that owns what it is about.
 func (p procedure[A]) atOwner(c *call, q question, emit func(A) error) error {
 	for deadline := time.Now().Add(takeoverWait); ; {
 		err := p.here(c.ctx, c.Server, q, emit)
-		switch owner, elsewhere := errors.AsType[*semantics.Elsewhere](err); {
-		case !elsewhere || c.Fleet == nil || time.Now().After(deadline):
+		if owner, elsewhere := errors.AsType[*semantics.Elsewhere](err); elsewhere && c.Fleet != nil && owner.Member != "" {
+			err = p.at(c.ctx, c.Server, owner.Member, q, emit)
+		}
+		if !isElsewhere(err) || c.Fleet == nil || time.Now().After(deadline) {
 			return err
-		case owner.Member != "":
-			return p.at(c.ctx, c.Server, owner.Member, q, emit)
 		}
 		select {
 		case <-c.ctx.Done():
@@ -52,6 +54,11 @@ func (p procedure[A]) atOwner(c *call, q question, emit func(A) error) error {
 		case <-time.After(takeoverPause):
 		}
 	}
+}
+
+func isElsewhere(err error) bool {
+	_, is := errors.AsType[*semantics.Elsewhere](err)
+	return is
 }
 
 // ask is atOwner for a procedure with one answer at most.
@@ -108,6 +115,8 @@ func (p procedure[A]) at(ctx context.Context, s *Server, member string, q questi
 		switch err := frames.Decode(&f); {
 		case err != nil:
 			return fmt.Errorf("the gateway at %s stopped answering: %w", member, err)
+		case f.Moved:
+			return &semantics.Elsewhere{}
 		case f.Fault != nil:
 			return f.Fault
 		case f.Last:
@@ -155,7 +164,7 @@ func (p procedure[A]) mount(s *Server, mux *http.ServeMux) {
 			flushed = time.Now()
 			return out.control().Flush()
 		}); err != nil {
-			last.Fault = &api.Error{Status: statusOf(err), Message: err.Error()}
+			last.Fault, last.Moved = &api.Error{Status: statusOf(err), Message: err.Error()}, isElsewhere(err)
 		}
 		_ = frames.Encode(last) // the asker notices that it is missing
 	})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"jmsgate/gateway/admin/api"
 	"jmsgate/gateway/stomp/frame"
 )
 
@@ -75,6 +76,18 @@ func TestAReloadChangesThePolicyOfAQueueInUse(t *testing.T) {
 	for range 3 {
 		s.connect(login{}).send("/queue/a", "unlimited")
 	}
+}
+
+func TestAQueueCanBeDeletedOnceItIsNotDeclared(t *testing.T) {
+	t.Parallel()
+	s := start(t, "declare: [/queue/a]")
+	remove := func() error {
+		return s.api("http", login{}).Do(t.Context(), api.DeleteDestination, api.Query{Destination: "/queue/a"})
+	}
+	must(t, s.reload("declare: [/queue/a]"))
+	expectError(t, remove(), "declared")
+	must(t, s.reload(""))
+	must(t, remove())
 }
 
 func TestAReloadChangesDeclarationsAndBridges(t *testing.T) {

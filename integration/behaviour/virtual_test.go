@@ -75,6 +75,22 @@ func TestAQualifiedNameBindsAQueueToAnAddress(t *testing.T) {
 	})
 }
 
+func TestAQueueStaysBoundToAnInnerWildcard(t *testing.T) {
+	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
+		bound := g.Topic("a.#.z") + "::" + g.Name("q")
+		g.Subscribe(bound).Disconnect()
+		for range 2 {
+			c := g.Connect()
+			c.Send(g.Topic("a.b.y"), "other")
+			c.Send(g.Topic("a.b.c.z"), "match")
+			sub := g.Subscribe(bound, individual)
+			sub.Take("match").Ack()
+			sub.Disconnect()
+			g.Restart()
+		}
+	})
+}
+
 func TestAnAnycastQualifiedNameConsumesTheAddressAndTheQueue(t *testing.T) {
 	rig.Run(t, "", func(t *testing.T, g *rig.Gateway) {
 		for from, headers := range map[string][]string{g.Queue("a"): nil, g.Name("a"): {"subscription-type:ANYCAST"}} {

@@ -9,7 +9,11 @@ import (
 
 func expectExpired(t *testing.T, g *rig.InMemory, want int64) {
 	t.Helper()
-	if got := g.Broker.Expired(); got != want {
+	var got int64
+	for _, backend := range g.Broker.Backends(t.Context()) {
+		got += backend.Expired
+	}
+	if got != want {
 		t.Errorf("%d messages have expired, want %d", got, want)
 	}
 }
