@@ -2,11 +2,11 @@ package semantics
 
 import "errors"
 
-// release sends a batch of the messages that are due by until to their destinations.
-func (s *scheduler) release(until, now int64) error {
+// release sends a batch of the messages before the horizon to their destinations.
+func (s *scheduler) release(now int64) error {
 	var trusted []parked
 	suspect := map[Destination][]parked{}
-	for bytes := int64(0); len(s.nearlyDue) > 0 && s.nearlyDue[0].rank.major <= until && bytes < s.releaseBytes; {
+	for bytes := int64(0); s.nearlyDue.leads(s.horizon) && bytes < s.releaseBytes; {
 		p := s.nearlyDue.pop()
 		s.nearlyDueBytes -= p.message.footprint()
 		bytes += p.message.size()
@@ -66,7 +66,7 @@ func (s *scheduler) deliver(w *work, m *Message) error {
 	}
 	w.expired++
 	if policy := s.broker.settings.policyFor(w.route.to); policy.DeadLetterExpired {
-		if err := s.broker.sendDeadLetter(w, m, policy.DeadLetterOf(w.route.to), expiredReason, nil); err != nil {
+		if err := s.broker.sendDeadLetter(w, m, policy.DeadLetterOf(w.route.to), expiredReason, Whence{}); err != nil {
 			return errorOf(ErrRefused, "%w", err)
 		}
 	}

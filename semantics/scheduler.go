@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"errors"
+	"math"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -9,7 +10,7 @@ import (
 const (
 	// lastStretchMillis is the remaining delay that is waited out in memory.
 	lastStretchMillis = 1000
-	lastStretchBytes  = 8 << 20
+	lastStretchBytes  = 16 << 20
 	// maxLagMillis is how far behind its timetable a message keeps to it; see departure.
 	maxLagMillis = 30_000
 	// postponeMillis is the wait of a due message that its destination refuses.
@@ -33,6 +34,8 @@ type scheduler struct {
 	// nearlyDue are still leased in their rungs, and sorted by due time, then by send.
 	nearlyDue      heap[parked]
 	nearlyDueBytes int64
+	// horizon is the rank before which the step at hand may release them.
+	horizon rank
 	// suspects were in a batch that failed. Each has batches of its own until one
 	// succeeds, so that a destination that refuses its messages holds up no other.
 	suspects map[Destination]bool
@@ -109,6 +112,8 @@ func (s *scheduler) rewind() {
 func (s *scheduler) step(now int64) (next int64, err error) {
 	s.turn <- struct{}{}
 	defer s.endTurn()
+	// Nothing overtakes a message that is due sooner, and is left on its rung or only now gets to a lower one.
+	s.horizon = rank{now + 1, math.MinInt64}
 	climbing, next, err := s.descend(now)
 	if err != nil {
 		return 0, err
@@ -117,8 +122,6 @@ func (s *scheduler) step(now int64) (next int64, err error) {
 		s.climb(w, m.withOwnHead(), s.departure(m, now), m.deliveryTime())
 		return nil
 	}
-	// Nothing overtakes a message that is due sooner, and only now gets to a lower rung.
-	releaseUntil := now
 	switch err := s.move(climbing, now, lower); {
 	case errors.Is(err, ErrRefused):
 		s.stuck, s.stuckUntil, s.pressed = climbing, now+retryPause.Milliseconds(), true
@@ -127,7 +130,7 @@ func (s *scheduler) step(now int64) (next int64, err error) {
 	case len(climbing) > 0:
 		next, s.pressed = now, false
 		for _, p := range climbing {
-			releaseUntil = min(releaseUntil, p.message.deliveryTime()-1)
+			s.holdBackFrom(p.message)
 		}
 		for _, r := range s.rungs {
 			r.current.Load().expectMore()
@@ -139,7 +142,13 @@ func (s *scheduler) step(now int64) (next int64, err error) {
 	if len(s.nearlyDue) == 0 {
 		return next, nil
 	}
-	return min(next, s.nearlyDue[0].rank.major), s.release(releaseUntil, now)
+	return min(next, s.nearlyDue[0].rank.major), s.release(now)
+}
+
+func (s *scheduler) holdBackFrom(m *Message) {
+	if due := dueRank(m); due.before(s.horizon) {
+		s.horizon = due
+	}
 }
 
 // descend takes the messages whose wait on a rung is over. It returns those that need
@@ -162,17 +171,25 @@ func (s *scheduler) descend(now int64) (climbing []parked, next int64, err error
 		s.stuck = nil
 	}
 	for bytes < maxWorkBytes {
-		if s.nearlyDueBytes >= lastStretchBytes {
-			return climbing, never, nil
-		}
 		r, next, err := s.ripest(now)
 		if r == nil {
 			return climbing, next, err
+		}
+		if m := r.first[0].Message; !s.needsRung(m, now) && !s.hasRoomFor(m, now) {
+			if s.nearlyDue.leads(dueRank(m)) { // or else nothing would ever make room
+				s.holdBackFrom(m)
+			}
+			return climbing, min(next, m.deliveryTime()), nil
 		}
 		take(parked{r, r.from.source, r.first[0].Handle, r.first[0].Message})
 		r.first = r.first[1:]
 	}
 	return climbing, now, nil
+}
+
+// hasRoomFor keeps half of the room for what is due, which later messages must not keep waiting.
+func (s *scheduler) hasRoomFor(m *Message, now int64) bool {
+	return s.nearlyDueBytes < lastStretchBytes/2 || s.nearlyDueBytes < lastStretchBytes && m.deliveryTime() <= now
 }
 
 // departure is when a message counts as leaving its rung. That is by its timetable, even

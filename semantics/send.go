@@ -55,9 +55,10 @@ func (s *Session) Send(to Destination, draft *Draft, tx *Transaction) error {
 		if err := s.dropDuplicates(sends); err != nil {
 			return err
 		}
-		m = sends[0].message
+		s.launch(&sends[0].route, sends[0].message)
+	default:
+		s.launch(&s.route, m)
 	}
-	s.launch(&s.route, m)
 	return nil
 }
 
@@ -132,7 +133,7 @@ func (s *Session) complete(draft *Draft) *Message {
 		draft.DeliveryTime = max(draft.DeliveryTime, s.Now())
 		draft.series = series{Repeat: draft.Repeat, left: draft.Repeat.Times}.encode()
 	}
-	if draft.DeliveryTime > s.Now() || draft.series != nil {
+	if s.mustClimb(draft.DeliveryTime) || draft.series != nil {
 		draft.schedule = blankSchedule[:]
 	}
 	return draft.Message()
@@ -153,6 +154,11 @@ func (d *Draft) limitLife(ttl, now int64) {
 	}
 }
 
+// mustClimb is true also of a message that is due already, if it could overtake the session's last delayed one.
+func (s *Session) mustClimb(due int64) bool {
+	return due > s.Now() || s.lastDue > s.Now()-maxLagMillis && s.lastDue <= due
+}
+
 // launch starts a new message on its way. Nil is one that was a duplicate.
 func (s *Session) launch(r *route, m *Message) {
 	if m == nil {
@@ -161,7 +167,8 @@ func (s *Session) launch(r *route, m *Message) {
 	w := s.currentWork()
 	if schedule := m.schedule(); schedule != nil {
 		schedule.setSentAt(s.broker.stamps.next())
-		if m.deliveryTime() > s.Now() || m.repeats() {
+		if s.mustClimb(m.deliveryTime()) || m.repeats() {
+			s.lastDue = m.deliveryTime()
 			r.backend.scheduler.climb(w, m, s.Now(), m.deliveryTime())
 			return
 		}

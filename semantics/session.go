@@ -51,6 +51,8 @@ type Session struct {
 
 	work *work
 	now  int64
+	// lastDue is the delivery time of the last message that it gave to a scheduler.
+	lastDue int64
 	// touched are the consumers whose queues the next flush advances.
 	touched []*Consumer
 	// unsynced are the queues with changes that the next receipt must make durable.

@@ -2,6 +2,7 @@ package timing
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ func TestDelaysOfAnyLengthAreExact(t *testing.T) {
 func TestADeliveryTimeHoldsAcrossRestarts(t *testing.T) {
 	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
 		sent := time.Now()
-		g.Connect().Send(queue, "a", "delivery-time:"+strconv.FormatInt(sent.Add(6*time.Hour).UnixMilli(), 10))
+		g.Connect().Send(queue, "a", dueAt(sent.Add(6*time.Hour)))
 		for _, downtime := range []time.Duration{time.Second, 4 * time.Hour, 0} {
 			advance(10 * time.Minute)
 			g.Stop()
@@ -59,6 +60,38 @@ func TestMessagesWithOneDelayKeepTheirOrder(t *testing.T) {
 			}
 		}
 		sub.Expect(bodies...)
+	})
+}
+
+func dueAt(at time.Time) string { return "delivery-time:" + strconv.FormatInt(at.UnixMilli(), 10) }
+
+// A JMS client sends a time, so what remains of one delay varies, and with it the way down the ladder.
+func TestMoreThanFitsInMemoryKeepsItsOrder(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		sub, padding := g.Subscribe(queue), "padding:"+strings.Repeat("x", 4000)
+		var bodies []string
+		for round := range 20 {
+			due := dueAt(time.Now().Add(time.Duration(5000-round%2) * time.Millisecond))
+			for range 400 {
+				bodies = append(bodies, strconv.Itoa(len(bodies)))
+				sub.Post(queue, bodies[len(bodies)-1], due, padding)
+			}
+			sub.Sync()
+			advance(time.Millisecond)
+		}
+		sub.Expect(bodies...)
+	})
+}
+
+func TestAMessageThatIsReadLateOvertakesNoEarlierOne(t *testing.T) {
+	rig.Bubble(t, "", func(t *testing.T, g *rig.InMemory) {
+		sub, due := g.Subscribe(queue), dueAt(time.Now().Add(50*time.Millisecond))
+		sub.Send(queue, "first", due)
+		g.Faults.RefuseSendsTo(queue)
+		advance(100 * time.Millisecond)
+		g.Faults.Inject(nil)
+		sub.Send(queue, "second", due)
+		sub.Expect("first", "second")
 	})
 }
 
