@@ -1,9 +1,18 @@
 package semantics
 
-import "sync"
+import (
+	"errors"
+	"sync"
+	"time"
+)
 
-// followings are the running Follows, one for each backend and pattern that has
-// non-durable subscribers.
+// joinWait is how long a subscription waits to share a follower, which a slow subscriber may be holding back.
+const joinWait = time.Second
+
+var errBehind = errors.New("the follower is behind")
+
+// followings are the running Follows, which the non-durable subscribers
+// of one backend and pattern share.
 type followings struct {
 	// mu is held while a Follow starts.
 	mu      sync.Mutex
@@ -30,14 +39,13 @@ type following struct {
 
 // join has a subscription get what is published from now on, and nothing older.
 func (fs *followings) join(sub *subscription, on *backend) error {
-	f, fresh, err := fs.use(followKey{on, sub.topic})
-	if err == nil {
-		sub.followings = append(sub.followings, f)
-		if !fresh {
-			err = f.follower.CatchUp()
-		}
+	var f *following
+	err := errBehind
+	for errors.Is(err, errBehind) {
+		f, err = fs.useCurrent(followKey{on, sub.topic}, f)
 	}
 	if err == nil {
+		sub.followings = append(sub.followings, f)
 		err = f.add(sub)
 	}
 	if err != nil {
@@ -46,10 +54,29 @@ func (fs *followings) join(sub *subscription, on *backend) error {
 	return nil
 }
 
-func (fs *followings) use(key followKey) (f *following, fresh bool, err error) {
+// useCurrent returns, in use unless it fails, a following that has passed on all that was published before.
+func (fs *followings) useCurrent(key followKey, behind *following) (*following, error) {
+	f, fresh, err := fs.use(key, behind)
+	if err != nil || fresh {
+		return f, err
+	}
+	caughtUp := make(chan error, 1)
+	go func() { caughtUp <- f.follower.CatchUp() }()
+	select {
+	case err = <-caughtUp:
+	case <-time.After(joinWait):
+		err = errBehind
+	}
+	if err != nil {
+		fs.release(f)
+	}
+	return f, err
+}
+
+func (fs *followings) use(key followKey, behind *following) (f *following, fresh bool, err error) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
-	if f = fs.running[key]; f == nil || f.failed() != nil {
+	if f = fs.running[key]; f == nil || f == behind || f.failed() != nil {
 		f, fresh = &following{key: key, members: map[*subscription]struct{}{}}, true
 		if f.follower, err = key.backend.topics.Follow(key.pattern, f.deliver, f.lose); err != nil {
 			return nil, false, err
@@ -63,16 +90,20 @@ func (fs *followings) use(key followKey) (f *following, fresh bool, err error) {
 func (fs *followings) leave(sub *subscription) {
 	for _, f := range sub.followings {
 		f.remove(sub)
-		fs.mu.Lock()
-		f.users--
-		unused := f.users == 0
-		if unused && fs.running[f.key] == f {
-			delete(fs.running, f.key)
-		}
-		fs.mu.Unlock()
-		if unused {
-			f.follower.Close()
-		}
+		fs.release(f)
+	}
+}
+
+func (fs *followings) release(f *following) {
+	fs.mu.Lock()
+	f.users--
+	unused := f.users == 0
+	if unused && fs.running[f.key] == f {
+		delete(fs.running, f.key)
+	}
+	fs.mu.Unlock()
+	if unused {
+		f.follower.Close()
 	}
 }
 

@@ -41,6 +41,21 @@ func TestAPublisherCanConsumeItsOwnTopic(t *testing.T) {
 	})
 }
 
+// On a broker the publisher is not held back, so the gateway falls behind the topic.
+func TestASlowSubscriberKeepsNoOtherFromJoining(t *testing.T) {
+	rig.RunOn(t, rig.Brokers(), smallMemory, func(t *testing.T, g *rig.Gateway) {
+		slow, bodies := g.Subscribe(g.Topic("t"), individual, "prefetch-count:1"), padded(500, 16<<10)
+		c := g.Connect()
+		c.SendAll(g.Topic("t"), bodies...)
+		late := g.Subscribe(g.Topic("t"))
+		c.Send(g.Topic("t"), "new")
+		late.Take("new")
+		for _, body := range append(bodies, "new") {
+			slow.Write("ACK", "", slow.Take(body).AckHeaders()...)
+		}
+	})
+}
+
 func TestABacklogLargerThanMemoryComesOutWholeTwice(t *testing.T) {
 	rig.Run(t, smallMemory, func(t *testing.T, g *rig.Gateway) {
 		bodies := padded(400, 30<<10)
