@@ -23,7 +23,7 @@ const (
 	propertyPiece = "piece"
 	propertyOf    = "of"
 
-	maxReplayPause = 30 * time.Second
+	maxReplayPause = 4 * time.Second
 )
 
 func journalName(slot int) Destination { return Destination{Private, "journal." + strconv.Itoa(slot)} }
@@ -154,6 +154,7 @@ func (j *journal) write(slot *target, id string, entry []byte) error {
 
 // replayUntilDone goes on with r or, if that is nil, replays the whole entry.
 func (j *journal) replayUntilDone(k *journalKeeper, id string, entry []byte, r *replay) {
+	var failures complaints
 	for wait := retryPause; pause(j.stop, wait); wait = min(2*wait, maxReplayPause) {
 		var err error
 		if r == nil {
@@ -167,7 +168,7 @@ func (j *journal) replayUntilDone(k *journalKeeper, id string, entry []byte, r *
 			k.wake.send()
 			return
 		}
-		j.broker.log.Error("cannot complete a committed transaction; trying again", "cause", err)
+		failures.complain(j.broker.log, "cannot complete a committed transaction; trying again", err)
 	}
 }
 

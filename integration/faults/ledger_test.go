@@ -227,6 +227,10 @@ func (l *ledger) owes(p place, found map[key]bool) bool {
 		if k.place == p && f.sendConfirmed && !f.ackTried && !found[k] {
 			return true
 		}
+		moved := k.place == work && f.sendConfirmed && (!found[k] || found[key{left, k.id}])
+		if moved && (p == left || p == right) && !found[key{p, k.id}] {
+			return true
+		}
 	}
 	return false
 }

@@ -118,8 +118,9 @@ func (l load) takeEverything() map[key]bool {
 	for _, p := range []place{plain, work, left, right, consumed, hoarded, delayed} {
 		destination, subscription := l.address(p)
 		sub, reading := c.Subscribe(destination, subscription...), newReading(p)
-		// A delayed message whose move failed is put off, and so can come after the marker.
-		for marked := false; !marked || p == delayed && l.ledger.owes(p, found); {
+		// A delayed message or a journal entry whose move failed is put off, and so can come after the marker.
+		late := p == delayed || (p == left || p == right) && !l.ledger.promises.noRepeats
+		for marked := false; !marked || late && l.ledger.owes(p, found); {
 			m := sub.Next()
 			if m.Body == rig.Marker {
 				marked = true
