@@ -69,6 +69,12 @@ type TopicBackend interface {
 	Follow(pattern Destination, deliver func([]*Message), lost func(error)) (Follower, error)
 }
 
+// LossyBackend may remove messages by itself, as Kafka's retention does on a topic that is not the gateway's.
+type LossyBackend interface {
+	// LostRecords counts those that it was seen to remove before they were consumed.
+	LostRecords() int64
+}
+
 // Follower is a running Follow.
 type Follower interface {
 	// CatchUp returns once deliver has returned for all that was confirmed to a

@@ -66,6 +66,9 @@ func (b *Broker) Backends(ctx context.Context) []BackendView {
 	for i, name := range slices.Sorted(maps.Keys(b.backends)) {
 		on := b.backends[name]
 		views[i] = BackendView{Name: name, Counters: on.watch.counts.read(), Confirms: on.watch.confirms.read(), FailedBatches: on.watch.failed.Load()}
+		if lossy, is := on.Backend.(LossyBackend); is {
+			views[i].Lost = lossy.LostRecords()
+		}
 		probing.Go(func() {
 			if views[i].Failure = on.probe(ctx); views[i].Failure == nil {
 				views[i].Failure = b.fleet.checkJoined(ctx, on)

@@ -107,6 +107,8 @@ type BackendView struct {
 	Confirms Histogram
 	// FailedBatches were refused, or had an unknown outcome.
 	FailedBatches int64
+	// Lost counts the records that the backend removed before they were consumed.
+	Lost int64
 }
 
 // Histogram is in the form that Prometheus takes.

@@ -84,6 +84,7 @@ func (s series) ofBackend(b semantics.BackendView, rows []semantics.DestinationV
 	s.gauge("backend_dead_letters", "Messages in dead-letter queues.", deadLetters)
 	s.gauge("backend_backlog_alerts", "Destinations and subscriptions that have reached alert_backlog.", alerts)
 	s.counter("backend_failed_batches_total", "Writes that were refused, or had an unknown outcome.", b.FailedBatches)
+	s.counter("backend_lost_total", "Records that the backend's retention removed before they were consumed.", b.Lost)
 	s.ofMessages("backend_", sum, b.Counters)
 	s.out <- prometheus.MustNewConstHistogram(s.describe("confirm_seconds", "Time that a batch of sends takes to be stored."),
 		b.Confirms.Count, b.Confirms.Sum.Seconds(), b.Confirms.AtMost)
