@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -101,7 +102,12 @@ func (r *subscriptions) openDurable(sub *subscription) (err error) {
 
 func (r *subscriptions) startPumps(sub *subscription) error {
 	sub.pumps = nil
-	for _, from := range r.broker.topicBackendsUnder(sub.topic) {
+	sources := r.broker.topicBackendsUnder(sub.topic)
+	// The config may have moved the topic since, and what its first backend has collected is still owed.
+	if sub.home.topics != nil && !slices.Contains(sources, sub.home) {
+		sources = append(sources, sub.home)
+	}
+	for _, from := range sources {
 		p, err := r.broker.startPump(sub, from)
 		if err != nil {
 			return err

@@ -84,15 +84,18 @@ func (r Rules) PolicyFor(d Destination) Policy {
 }
 
 // BackendFor names the backend of a destination, or is empty for the default one.
-// A dead-letter queue that no rule places is with its source.
+// A dead-letter queue that no rule places is with its source. Its name does not tell
+// a queue's from a topic's, so a rule for all topics does not count.
 func (r Rules) BackendFor(d Destination) string {
-	if backend := r.placed(d); backend != "" {
+	backend := r.placed(d)
+	source, isDeadLetters := strings.CutPrefix(d.Name, deadLetterPrefix)
+	if backend != "" || !isDeadLetters || d.Kind != Queue {
 		return backend
 	}
-	if source, ok := strings.CutPrefix(d.Name, deadLetterPrefix); ok && d.Kind == Queue {
-		return cmp.Or(r.placed(Destination{Queue, source}), r.placed(Destination{Topic, source}))
+	if rule := r.ruleFor(Destination{Topic, source}); rule != nil && !rule.Match.Covers(allTopics) {
+		backend = rule.Backend
 	}
-	return ""
+	return cmp.Or(r.placed(Destination{Queue, source}), backend)
 }
 
 func (r Rules) placed(d Destination) string {

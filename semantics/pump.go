@@ -47,16 +47,21 @@ func (p *pump) step(now int64) (next int64, err error) {
 }
 
 func (p *pump) copy(w *work, feed Source, entry *Entry) error {
+	if p.sub.takes(entry.Message) && p.sub.filter.Matches(entry.Message) {
+		m, err := whole(entry.Message, feed, entry.Handle)
+		if err != nil {
+			return err
+		}
+		m = p.sub.copyOf(m)
+		if err := p.sub.stored.accepts(m); err != nil {
+			p.broker.log.Error("a durable subscription cannot take a message, which stays in its feed", "subscription", p.sub.key.name, "id", string(m.ID()), "cause", err)
+			return nil
+		}
+		w.put(m, p.sub.stored.target, true)
+	}
 	w.plan.ack(p.feed.backend, feed, entry.Handle)
 	w.bytes += answerOverhead
-	if !p.sub.takes(entry.Message) || !p.sub.filter.Matches(entry.Message) {
-		return nil
-	}
-	m, err := whole(entry.Message, feed, entry.Handle)
-	if err == nil {
-		w.put(p.sub.copyOf(m), p.sub.stored.target, true)
-	}
-	return err
+	return nil
 }
 
 func (p *pump) recover(cause error) {

@@ -99,6 +99,14 @@ func TestADeadLetterStaysOnTheBackendOfItsSource(t *testing.T) {
 	})
 }
 
+func TestARuleForAllTopicsTakesNoQueuesDeadLetters(t *testing.T) {
+	for pattern, backend := range map[string]string{"/topic/>": "near", "/topic/q": "far"} {
+		t.Run(backend, func(t *testing.T) {
+			rig.Bubble(t, placed("{match: '"+pattern+"', backend: far}"), func(t *testing.T, g *rig.InMemory) { expectOn(g, backend, "/queue/DLQ.q") })
+		})
+	}
+}
+
 func TestADeadLetterThatCrossesBackendsIsNeverLost(t *testing.T) {
 	config := placed("{match: /queue/q, dead_letter: /queue/far.failed}, {match: '/queue/far.>', backend: far}")
 	t.Parallel()
