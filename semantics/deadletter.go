@@ -6,6 +6,7 @@ import "jmsgate/semantics/selector"
 const (
 	PropertyOriginalDestination  = "original-destination"
 	PropertyOriginalSubscription = "original-subscription"
+	PropertyOriginalBroker       = "original-broker"
 	PropertyDeadLetterReason     = "dead-letter-reason"
 )
 
@@ -43,10 +44,29 @@ func (letter *deadLetter) addTo(w *work) error {
 	if err != nil {
 		return err
 	}
-	return letter.from.broker.sendDeadLetter(w, original, letter.to, letter.reason, letter.from)
+	return letter.from.broker.sendDeadLetter(w, original, letter.to, letter.reason, letter.from.whence())
 }
 
-func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reason string, from *queue) error {
+// Whence is what a redrive must know of a dead letter's source, beside its destination.
+type Whence struct {
+	Subscription string
+	// Broker is set if the source is at another.
+	Broker string
+	// origin tells which of the subscriptions of that name it was.
+	origin []byte
+}
+
+func (q *queue) whence() Whence {
+	switch {
+	case q.subscription == "":
+		return Whence{}
+	case q.stored == nil:
+		return Whence{Subscription: q.subscription, origin: markOf("")}
+	}
+	return Whence{Subscription: q.subscription, origin: markOf(q.stored.target.name.Name)}
+}
+
+func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reason string, from Whence) error {
 	target, err := b.queue(to)
 	if err != nil {
 		return err
@@ -63,33 +83,31 @@ func (b *Broker) sendDeadLetter(w *work, original *Message, to Destination, reas
 }
 
 // SendDeadLetter adds to tx the dead letter of a message that the caller cannot pass on.
-func (s *Session) SendDeadLetter(original *Message, reason string, tx *Transaction) (err error) {
+func (s *Session) SendDeadLetter(original *Message, reason string, whence Whence, tx *Transaction) (err error) {
 	from := original.destination()
 	to := s.broker.settings.policyFor(from).DeadLetterOf(from)
 	s.currentWork().release(&s.route)
 	if s.route, err = s.broker.routeTo(to); err != nil {
 		return err
 	}
-	m := asDeadLetter(original, to, reason, nil)
+	m := asDeadLetter(original, to, reason, whence)
 	if err := s.route.accepts(m); err != nil {
 		return err
 	}
 	return tx.addSend(heldSend{route: s.route, message: m})
 }
 
-// asDeadLetter takes a nil from if no queue had the message.
-func asDeadLetter(original *Message, to Destination, reason string, from *queue) *Message {
+func asDeadLetter(original *Message, to Destination, reason string, from Whence) *Message {
 	var draft Draft
 	original.Unpack(&draft)
 	draft.readdress(to)
 	draft.deadLetter, draft.Expiration = true, 0
 	draft.setText(PropertyDeadLetterReason, reason)
-	if from != nil && from.subscription != "" {
-		draft.setText(PropertyOriginalSubscription, from.subscription)
-		// The origin tells a redrive which of the subscriptions of that name it was.
-		if draft.origin = markOf(""); from.stored != nil {
-			draft.origin = markOf(from.stored.target.name.Name)
-		}
+	if draft.origin = from.origin; from.Subscription != "" {
+		draft.setText(PropertyOriginalSubscription, from.Subscription)
+	}
+	if draft.DropProperty(PropertyOriginalBroker); from.Broker != "" {
+		draft.setText(PropertyOriginalBroker, from.Broker)
 	}
 	// Subscriptions of several clients may have one name, or none.
 	draft.AmbiguousID = draft.AmbiguousID || original.destination().Kind != Queue

@@ -77,6 +77,9 @@ func (r *redrive) forward(w *work, s seized) error {
 		if !m.isDeadLetter() { // anyone can write the properties
 			return skipped("message %s is not a dead letter; name a target for it", m.ID())
 		}
+		if broker := m.property(PropertyOriginalBroker).Text; len(broker) > 0 {
+			return skipped("some came over a bridge from %.80s; name a target for them", broker)
+		}
 		key = redriveKey{string(m.property(PropertyOriginalDestination).Text), string(m.property(PropertyOriginalSubscription).Text), string(m.field(fieldOrigin))}
 	}
 	target, known := r.targets[key]
@@ -190,8 +193,10 @@ func (r *redrive) subscriptionOf(topic Destination, letter redriveKey) (Ref, err
 func revived(m *Message, name Destination, policy *Policy) *Message {
 	var d Draft
 	m.Unpack(&d)
+	// A bridge from the new place may have moved it before, and must not take it for a repeat.
+	d.AmbiguousID = d.AmbiguousID || string(m.property(PropertyOriginalDestination).Text) != name.String()
 	if d.deadLetter {
-		for _, property := range [...]string{PropertyOriginalDestination, PropertyOriginalSubscription, PropertyDeadLetterReason} {
+		for _, property := range [...]string{PropertyOriginalDestination, PropertyOriginalSubscription, PropertyOriginalBroker, PropertyDeadLetterReason} {
 			d.DropProperty(property)
 		}
 	}

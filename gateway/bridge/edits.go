@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"jmsgate/gateway/amqp/message"
 	"jmsgate/gateway/dialect"
 	"jmsgate/semantics"
 	"jmsgate/semantics/selector"
@@ -37,10 +38,22 @@ var textHeaders = map[dialect.Role]func(*semantics.Draft) *[]byte{
 	dialect.ContentType:   func(d *semantics.Draft) *[]byte { return &d.ContentType },
 }
 
+// forAllProtocols has a change show to AMQP consumers too, who otherwise get what the sender encoded.
+func forAllProtocols(name string, apply change) change {
+	field, has := message.FieldOf(roleOf(name), name)
+	if !has {
+		return apply
+	}
+	return func(d *semantics.Draft) {
+		apply(d)
+		field.Overrule(d)
+	}
+}
+
 // SetHeader makes the edit that sets a header, which is named as in STOMP.
 func SetHeader(name, text string) (Edit, error) {
 	apply, err := setting(name, text)
-	return Edit{fmt.Sprintf("set %q %q", name, text), apply}, err
+	return Edit{fmt.Sprintf("set %q %q", name, text), forAllProtocols(name, apply)}, err
 }
 
 func setting(name, text string) (change, error) {
@@ -70,7 +83,7 @@ func setting(name, text string) (change, error) {
 // DropHeader makes the edit that leaves a message as if its sender had not given a header.
 func DropHeader(name string) (Edit, error) {
 	apply, err := dropping(name)
-	return Edit{"drop " + name, apply}, err
+	return Edit{"drop " + name, forAllProtocols(name, apply)}, err
 }
 
 func dropping(name string) (change, error) {

@@ -20,7 +20,8 @@ type packer struct {
 	// deduplicates says that a crash can repeat a message, so the target is given an id to know it by.
 	deduplicates bool
 	// merges says that a further bridge may find two copies of a message in the target, and must move both.
-	merges bool
+	merges   bool
+	toRemote bool
 
 	parcels []parcel
 	ids     []byte
@@ -32,7 +33,7 @@ func newPacker(s Spec, all []Spec, broker *semantics.Broker) *packer {
 	from, to := s.From.Destination, s.To.Destination
 	joined := slices.ContainsFunc(all, func(other Spec) bool { return other.Name != s.Name && other.To.meets(s.To) })
 	return &packer{
-		name: s.Name, edits: s.Edits, marks: marksOf(s, all), names: newNameMap(from, to),
+		name: s.Name, edits: s.Edits, marks: marksOf(s, all), names: newNameMap(from, to), toRemote: s.To.Remote != nil,
 		deduplicates: s.From.Remote != nil || s.To.Remote != nil || !broker.MovesAtomically(from, to),
 		merges:       (joined || from.IsPattern() && !to.IsPattern()) && slices.ContainsFunc(all, func(next Spec) bool { return feeds(s, next) }),
 	}
@@ -104,7 +105,7 @@ func (k *packer) fill(p *parcel, m *semantics.Message) (skipped bool, err error)
 	}
 	// A dead letter that is moved back may fail again, and then must cross again.
 	switch dead := k.deduplicates && slices.ContainsFunc(d.Properties, marksDeadLetter); {
-	case dead:
+	case dead, k.toRemote && d.AmbiguousID: // the sender's own id may be that of a twin
 		d.DropProperty("dedupe-id")
 		d.DropProperty(artemisDedupeID)
 	case k.deduplicates && !d.AmbiguousID:

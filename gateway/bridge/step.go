@@ -129,7 +129,7 @@ var errOwnDeadLetter = errors.New("it is a dead letter of this bridge already")
 func (b *bridge) bury(t *taken, reason error) error {
 	m, signature, err := t.message, "bridge "+b.Name+": ", errOwnDeadLetter
 	if !bytes.HasPrefix(m.Field(semantics.PropertyDeadLetterReason).Text, []byte(signature)) {
-		err = b.here.session.SendDeadLetter(m, signature+reason.Error(), b.here.tx)
+		err = b.here.session.SendDeadLetter(m, signature+reason.Error(), b.whence(), b.here.tx)
 	}
 	if t.kept = err != nil && !errors.Is(err, semantics.ErrUnavailable); t.kept {
 		b.log.Error("a message can neither cross nor be a dead letter, and stays at the source", "id", string(m.ID()), "reason", reason, "cause", err)
@@ -139,4 +139,13 @@ func (b *bridge) bury(t *taken, reason error) error {
 		b.log.Warn("a message cannot cross, and becomes a dead letter", "id", string(m.ID()), "reason", reason)
 	}
 	return err
+}
+
+func (s Spec) whence() (from semantics.Whence) {
+	if s.From.Remote != nil {
+		from.Broker = s.From.Remote.String()
+	} else if s.From.Destination.Kind == semantics.Topic {
+		from.Subscription = s.subscriptionName()
+	}
+	return from
 }

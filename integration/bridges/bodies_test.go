@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"net"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/Azure/go-amqp"
 
 	"jmsgate/gateway/amqp/codec"
 	"jmsgate/gateway/bridge/amqpclient"
@@ -98,4 +101,27 @@ func TestSTOMPLeavesWhatItCannotCarryAndGoesOn(t *testing.T) {
 	g.Configure(strings.Split(g.config, "bridges:")[0])
 	g.Restart()
 	expectKinds(t, g.url, "in", 1, 4)
+}
+
+func TestAnEditShowsOverAMQP(t *testing.T) {
+	t.Parallel()
+	g := startRemote(t, "amqp", "bridges: [{name: b, from: /queue/in, to: /queue/out, set: {type: audit, JMSXGroupID: g}, drop: [correlation-id]}]")
+	conn, err := amqp.Dial(t.Context(), g.url, nil)
+	check(t, err)
+	defer conn.Close()
+	session, err := conn.NewSession(t.Context(), nil)
+	check(t, err)
+	sender, err := session.NewSender(t.Context(), "/queue/in", nil)
+	check(t, err)
+	receiver, err := session.NewReceiver(t.Context(), "/queue/out", nil)
+	check(t, err)
+	for _, sent := range []*amqp.MessageProperties{nil, {CorrelationID: uint64(7), Subject: new("order")}} {
+		check(t, sender.Send(t.Context(), &amqp.Message{Properties: sent, Value: "m"}, nil))
+		got, err := receiver.Receive(t.Context(), nil)
+		check(t, err)
+		check(t, receiver.AcceptMessage(t.Context(), got))
+		if want := (&amqp.MessageProperties{Subject: new("audit"), GroupID: new("g")}); !reflect.DeepEqual(got.Properties, want) {
+			t.Errorf("sent %+v, got %+v", sent, got.Properties)
+		}
+	}
 }

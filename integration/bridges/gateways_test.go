@@ -182,7 +182,7 @@ func TestAMessageTooLargeForThisGatewayIsADeadLetterHere(t *testing.T) {
 		far.Connect().SendAll("/queue/far", "before", large, "after")
 		g := rig.Start(t, "limits: {max_message_size: 1MiB}\nbridges:\n"+bridged(far.end("/queue/far"), "/queue/out"), rig.Embedded)
 		g.Subscribe("/queue/out").Expect("before", "after")
-		g.Subscribe("/queue/DLQ.far").Take(large)
+		g.Subscribe("/queue/DLQ.far").Take(large).Has("original-broker:" + far.link.URL)
 		g.Stop()
 		far.ExpectQueue("/queue/far")
 	})
@@ -250,5 +250,17 @@ func TestTwinsAtARemoteBothCross(t *testing.T) {
 			far.Connect().Send("/queue/far", body, "jmsgate-message-id:own", "timestamp:1")
 		}
 		g.Subscribe("/queue/out").Expect("twin", "twin", "last")
+	})
+}
+
+func TestTwoMessagesWithOneIDOfTheSendersBothReachARemote(t *testing.T) {
+	onEachProtocol(t, func(t *testing.T, scheme string) {
+		far := startRemote(t, scheme, "")
+		g := rig.Start(t, "bridges:\n"+bridged("'/queue/in.*'", far.end("/queue/all")), rig.Embedded)
+		all := far.Subscribe("/queue/all")
+		for _, name := range []string{"eu", "us"} {
+			g.Connect().Send("/queue/in."+name, name, "jmsgate-message-id:own", "dedupe-id:1")
+			all.Take(name)
+		}
 	})
 }
