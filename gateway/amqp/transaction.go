@@ -19,6 +19,8 @@ type transaction struct {
 	accepted codec.Value
 	// doomed is the first refusal, which fails the commit.
 	doomed error
+	// unfinished counts its messages of which only some frames have come.
+	unfinished int
 	// unsettled are the client's dispositions that the gateway settles at the discharge.
 	unsettled []func(committed bool)
 }
@@ -98,6 +100,9 @@ func (c *connection) declare(p *producer) (codec.Value, error) {
 func (c *connection) discharge(tx *transaction, fail bool) (err error) {
 	if c.acceptance.transaction == tx {
 		tx.coordinator.commitsAhead = true
+	}
+	if tx.unfinished > 0 { // part 4, §4.4.1
+		tx.doom(illegalState.errorf("one of its messages had not ended"))
 	}
 	if !fail {
 		if err = tx.doomed; err == nil {

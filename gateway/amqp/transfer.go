@@ -32,8 +32,13 @@ func (c *connection) transfer(ch *channel, f *codec.Frame) error {
 	ch.nextIncoming.Add(1)
 	l, err := ch.link(t.Handle)
 	switch {
-	case err != nil || l.closed:
+	case err != nil:
 		return err
+	case l.closed:
+		if tx, _ := c.transactionOf(ch, &t); tx != nil {
+			tx.doom(illegalState.errorf("one of its messages came on a link that the gateway had detached"))
+		}
+		return nil
 	case l.producer == nil:
 		return illegalState.errorf("a transfer came on the handle %d, on which the client receives", t.Handle)
 	}
@@ -70,14 +75,25 @@ func (c *connection) noteTransfer(p *producer, t *codec.Transfer) error {
 		return illegalState.errorf("delivery %d began on a link before delivery %d had ended", t.DeliveryID, in.id)
 	}
 	in.settled = in.settled || t.Settled
-	if kind, state := t.State.Described(); kind == codec.TransactionalState && in.refusal == nil {
-		fields := state.List()
-		in.transaction, in.refusal = c.findTransaction(p.channel, fields.Bytes())
+	if in.transaction == nil && in.refusal == nil {
+		if in.transaction, in.refusal = c.transactionOf(p.channel, t); in.transaction != nil {
+			in.transaction.unfinished++
+		}
 	}
 	if t.Format != 0 {
 		in.refusal = notImplemented.errorf("message-format %#x is not supported", t.Format)
 	}
 	return nil
+}
+
+// transactionOf gives nil for a frame that names none.
+func (c *connection) transactionOf(ch *channel, t *codec.Transfer) (*transaction, error) {
+	kind, state := t.State.Described()
+	if kind != codec.TransactionalState {
+		return nil, nil
+	}
+	fields := state.List()
+	return c.findTransaction(ch, fields.Bytes())
 }
 
 // assemble adds a frame, and returns all that has come. The rest of a refused message is passed over.
@@ -103,6 +119,9 @@ func (c *connection) assemble(in *incoming, part []byte) []byte {
 func (c *connection) dropIncoming(p *producer) incoming {
 	in := p.incoming
 	p.incoming, c.assembling = incoming{}, c.assembling-len(in.payload)
+	if in.transaction != nil {
+		in.transaction.unfinished--
+	}
 	return in
 }
 

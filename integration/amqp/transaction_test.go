@@ -83,6 +83,31 @@ func TestARefusedSendFailsTheCommit(t *testing.T) {
 	})
 }
 
+func TestACommitThatWouldLackAMessageFails(t *testing.T) {
+	onEmbedded(t, "", func(t *testing.T, g *rig.Gateway) {
+		w := filled(dial(t, g), g).coordinating()
+		w.produce(2, g.Name("q"))
+
+		id := w.declare()
+		w.transfer(0, textPayload("whole"), in(id, nil))
+		w.post(2, textPayload("unfinished"), in(id, nil), true)
+		w.sent++
+		w.expectRejected(w.discharge(id, no), "amqp:transaction:rollback", "had not ended")
+		w.detach(2, yes)
+
+		w.produce(2, g.Name("q"))
+		id = w.declare()
+		w.transfer(0, textPayload("whole"), in(id, nil))
+		const unknownFormat = 1 // on a settled message, so the gateway detaches the link
+		w.say(codec.TransferFrame, number(2), number(w.sent), codec.NewBinary([]byte{1}), number(unknownFormat), yes)
+		w.sent++
+		w.post(2, textPayload("crosses the detach"), in(id, nil), false)
+		w.await(codec.DetachFrame)
+		w.expectRejected(w.discharge(id, no), "amqp:transaction:rollback", "had detached")
+		expect(t, labels(w.drain(1, 0, 5)...), "")
+	})
+}
+
 func TestAClientThatHasCommittedAheadIsStillAnsweredWhenItWaits(t *testing.T) {
 	onEmbedded(t, "", func(t *testing.T, g *rig.Gateway) {
 		w := filled(dial(t, g), g).coordinating()
