@@ -1,6 +1,7 @@
 package amqp
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"sync"
@@ -48,9 +49,11 @@ type connection struct {
 	// assembling is the size of the messages of which only some frames have come.
 	assembling int
 
-	// mu guards errands, and what channels and consumers share with the writer.
+	// mu guards errands, failure, and what channels and consumers share with the writer.
 	mu      sync.Mutex
 	errands []func(*writer)
+	// failure is why the writer has interrupted the reader, if it has.
+	failure error
 	// windowOpened wakes the writer when the client has room for more frames.
 	windowOpened chan struct{}
 }
@@ -76,6 +79,9 @@ func (c *connection) serve() {
 	writing.Go(newWriter(c).run)
 
 	err := c.readFrames()
+	c.mu.Lock()
+	err = cmp.Or(c.failure, err)
+	c.mu.Unlock()
 	c.confirmAccepted()
 	c.reader, c.channels = nil, nil // their buffers may be large, and closing may take long
 	c.conn.BeginClosing()

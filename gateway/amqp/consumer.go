@@ -14,6 +14,7 @@ type consumer struct {
 	inner *semantics.Consumer
 	// sendsSettled is the client's wish; takesAnswers is false then, and for a browser.
 	sendsSettled, takesAnswers bool
+	browses                    bool
 	// defaultOutcome is that of a delivery which is settled with none.
 	defaultOutcome semantics.Outcome
 	// sizeLimit is the client's; 0 is none.
@@ -46,7 +47,7 @@ func (c *connection) attachConsumer(l *link, attach *codec.Attach) (codec.Value,
 	}
 	k := &consumer{
 		link: l, sendsSettled: attach.SenderMode == codec.SendSettled, sizeLimit: attach.MaxMessageSize,
-		recalled: attach.Source.IsNull(), defaultOutcome: semantics.Failed,
+		browses: spec.Browse, recalled: attach.Source.IsNull(), defaultOutcome: semantics.Failed,
 	}
 	if outcome, ok := outcomeOf(source.DefaultOutcome); ok {
 		k.defaultOutcome = outcome

@@ -86,7 +86,9 @@ func (w *writer) forward(event *semantics.Event) bool {
 		o.rest[0] = bytes.Clone(o.rest[0]) // the renderer will use its memory again
 		return false
 	}
-	w.gathered = append(w.gathered, *event)
+	if !k.dismissed { // else it was not sent
+		w.gathered = append(w.gathered, *event)
+	}
 	return true
 }
 
@@ -98,7 +100,12 @@ func (w *writer) begin(k *consumer, event *semantics.Event) {
 		encoded = w.renderer.Render(m, event.Count, w.now)
 	}
 	if size := uint64(encoded.Size()); k.sizeLimit > 0 && size > k.sizeLimit {
-		w.dismiss(k, messageTooLarge.errorf("the next message has %d bytes, and the link's max-message-size is %d", size, k.sizeLimit))
+		cause := messageTooLarge.errorf("the next message has %d bytes, and the link's max-message-size is %d", size, k.sizeLimit)
+		if k.sendsSettled && !k.browses {
+			w.closeOver(k, cause)
+		} else {
+			w.dismiss(k, cause)
+		}
 	}
 	o := &k.channel.outgoing
 	if o.transfer.DeliveryID, o.underWay = w.connection.beginDelivery(k, event.Tag, readable); o.underWay {
@@ -118,6 +125,18 @@ func (w *writer) dismiss(k *consumer, cause error) {
 	if open {
 		c.conn.Log().Warn("detached a consumer", "destination", k.address, "cause", cause)
 		w.out = c.appendDetach(w.out, k.link, true, cause)
+	}
+}
+
+// closeOver ends the connection in place of a link whose deliveries are settled. The end of
+// that link alone would count all that the writer has taken for it as delivered.
+func (w *writer) closeOver(k *consumer, cause error) {
+	c := w.connection
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !k.closed && !k.dismissed {
+		k.dismissed, c.failure = true, cause
+		c.conn.Interrupt()
 	}
 }
 

@@ -1,9 +1,8 @@
 package amqp
 
 import (
-	"fmt"
-
 	"cmp"
+	"fmt"
 
 	"jmsgate/gateway/amqp/codec"
 	"jmsgate/gateway/amqp/message"

@@ -95,6 +95,21 @@ func TestAMessageThatALinkCannotTakeStaysStored(t *testing.T) {
 	})
 }
 
+func TestASettledLinkDoesNotLoseWhatItCannotTake(t *testing.T) {
+	onEmbedded(t, "", func(t *testing.T, g *rig.Gateway) {
+		c, large := connect(t, g), strings.Repeat("x", 2000)
+		c.send(g.Name("q"), text("before"), text(large), text("after"))
+		w := dial(t, g)
+		w.say(codec.AttachFrame, codec.NewString("in"), number(0), yes, codec.NewFixed(codec.Ubyte, codec.SendSettled), nil,
+			terminus(codec.Source, g.Name("q")), nil, nil, nil, nil, codec.AppendUlong(nil, 1000))
+		w.await(codec.AttachFrame)
+		w.credit(0, 0, 10)
+		expect(t, labels(w.receive()), "before")
+		w.expectClose(amqp.ErrCondMessageSizeExceeded, "max-message-size is 1000")
+		c.receiver(g.Name("q"), nil).take(large, "after")
+	})
+}
+
 func TestNoLocal(t *testing.T) {
 	onEmbedded(t, "", func(t *testing.T, g *rig.Gateway) {
 		c := connect(t, g)
