@@ -163,8 +163,3 @@ func (c *connection) handle(f *codec.Frame) error {
 		return nil
 	}
 }
-
-func isLost(err error) bool {
-	_, lost := errors.AsType[inbound.LostError](err)
-	return lost
-}

@@ -42,6 +42,9 @@ func (w *writer) offer(event *semantics.Event) {
 }
 
 func (w *writer) resume() {
+	if len(w.stalled) == 0 {
+		return
+	}
 	for ch := range w.stalled {
 		o := &ch.outgoing
 		for len(o.waiting) > 0 && w.forward(&o.waiting[0]) {

@@ -2,19 +2,13 @@ package amqp
 
 import (
 	"errors"
-	"sync"
 	"time"
 
 	"jmsgate/gateway/amqp/codec"
 	"jmsgate/gateway/amqp/message"
+	"jmsgate/gateway/internal/inbound"
 	"jmsgate/semantics"
 )
-
-// writeBytes is how much is gathered for one system call.
-const writeBytes = 128 << 10
-
-// writeBuffers are lent only while there is something to write, so idle connections hold none.
-var writeBuffers = sync.Pool{New: func() any { return new([writeBytes + maxFrameSize]byte) }}
 
 // writer sends a session's events to the client.
 type writer struct {
@@ -28,64 +22,31 @@ type writer struct {
 	// gathered are the deliveries that end in out.
 	gathered []semantics.Event
 	now      int64
-	// lastWrite is when the client was last sent something.
-	lastWrite time.Time
-	err       error
+	wrote    bool
+	err      error
 }
 
 func newWriter(c *connection) *writer {
 	return &writer{
-		connection: c, outbox: c.session.Outbox(), stalled: map[*channel]struct{}{}, lastWrite: time.Now(),
+		connection: c, outbox: c.session.Outbox(), stalled: map[*channel]struct{}{},
 		renderer: message.Renderer{Audience: message.Audience{JMS: c.jms, DefaultKind: c.names.DefaultKind}},
 	}
 }
 
-// run ends at a failed write. The reader still handles the frames that arrived
-// before the connection broke, and then meets the same fault.
 func (w *writer) run() {
-	defer w.outbox.Abandon()
-	c := w.connection
-	var beatDue <-chan time.Time
-	if c.heartBeat > 0 {
-		beatDue = time.After(c.heartBeat)
-	}
-	for w.err == nil {
-		events, ending := w.outbox.Take()
-		w.write(events)
-		switch {
-		case len(events) > 0:
-		case ending != nil:
-			w.finish(ending.Err)
-			return
-		default:
-			select {
-			case <-w.outbox.Ready():
-			case <-c.windowOpened:
-			case <-beatDue:
-				beatDue = time.After(w.beat())
-			}
-		}
+	if ending := inbound.Pump(w.outbox, w, w.connection.heartBeat, w.connection.windowOpened); ending != nil {
+		w.finish(ending.Err)
 	}
 }
 
-// beat sends a heart-beat if one is due, and says when to look again.
-func (w *writer) beat() time.Duration {
-	interval := w.connection.heartBeat
-	if left := interval - time.Since(w.lastWrite); left > 0 {
-		return left
-	}
+func (w *writer) WriteHeartBeat() error {
 	w.out = codec.AppendHeartBeat(nil)
 	w.flush()
-	return interval
+	return w.err
 }
 
-func (w *writer) write(events []semantics.Event) {
-	if len(events) == 0 && len(w.stalled) == 0 {
-		return
-	}
-	buffer := writeBuffers.Get().(*[writeBytes + maxFrameSize]byte)
-	defer writeBuffers.Put(buffer)
-	w.out, w.now = buffer[:0], time.Now().UnixMilli()
+func (w *writer) WriteEvents(buffer []byte, events []semantics.Event) (wrote bool, err error) {
+	w.out, w.wrote, w.now = buffer, false, time.Now().UnixMilli()
 	w.resume()
 	for i := 0; i < len(events) && w.err == nil; i++ {
 		switch event := &events[i]; {
@@ -98,12 +59,14 @@ func (w *writer) write(events []semantics.Event) {
 		}
 		w.flushIfFull()
 	}
+	w.resume() // a window may have opened before the reader knew of the stall
 	w.flush()
 	w.out = nil
+	return w.wrote, w.err
 }
 
 func (w *writer) flushIfFull() {
-	if len(w.out) >= writeBytes {
+	if len(w.out) >= inbound.WriteBytes {
 		w.flush()
 	}
 }
@@ -111,8 +74,7 @@ func (w *writer) flushIfFull() {
 func (w *writer) flush() {
 	if len(w.out) > 0 && w.err == nil {
 		_, w.err = w.connection.conn.Socket().Write(w.out)
-		w.lastWrite = time.Now()
-		w.now = w.lastWrite.UnixMilli()
+		w.wrote, w.now = true, time.Now().UnixMilli()
 	}
 	if w.err == nil {
 		w.outbox.Sent(w.gathered)
@@ -134,7 +96,7 @@ func (w *writer) finish(cause error) {
 	defer c.conn.EndOutput()
 	c.conn.LogEnd(cause)
 	// Proton reconnects when its socket ends, and hangs if close has said that the gateway is stopping.
-	if unsaid := errors.Is(cause, semantics.ErrShutdown) && !c.jms; !unsaid && !isLost(cause) {
+	if unsaid := errors.Is(cause, semantics.ErrShutdown) && !c.jms; !unsaid && !errors.Is(cause, inbound.ErrLost) {
 		w.out = codec.AppendFrame(nil, 0, codec.CloseFrame, c.encodeError(cause))
 		w.flush()
 	}

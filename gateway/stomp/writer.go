@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"net"
-	"sync"
 	"time"
 
 	"jmsgate/gateway/internal/inbound"
@@ -13,15 +12,8 @@ import (
 	"jmsgate/semantics"
 )
 
-const (
-	// writeBytes is how much is gathered for one system call.
-	writeBytes = 128 << 10
-	// uncopiedBody is the size from which a body is written from where it is.
-	uncopiedBody = 16 << 10
-)
-
-// writeBuffers are lent only while there is something to write, so idle connections hold none.
-var writeBuffers = sync.Pool{New: func() any { return new([writeBytes + 2*uncopiedBody]byte) }}
+// uncopiedBody is the size from which a body is written from where it is.
+const uncopiedBody = 16 << 10
 
 var beatBytes = []byte("\n")
 
@@ -46,59 +38,41 @@ func newWriter(c *connection) *writer {
 	return &writer{connection: c, webSocket: webSocket}
 }
 
+// run begins with CONNECTED, which is already gathered.
 func (w *writer) run() {
 	outbox := w.connection.session.Outbox()
-	defer outbox.Abandon()
-	var beat *time.Timer
-	var beatDue <-chan time.Time
-	if w.heartBeat > 0 {
-		beat = time.NewTimer(w.heartBeat)
-		beatDue = beat.C
-		defer beat.Stop()
+	if w.flush() != nil {
+		outbox.Abandon()
+	} else if ending := inbound.Pump(outbox, w, w.heartBeat, nil); ending != nil {
+		w.connection.logEnd(ending.Err)
+		w.finish(ending)
 	}
-	for err := w.flush(); err == nil; {
-		events, ending := outbox.Take()
-		switch {
-		case len(events) > 0:
-			err = w.write(outbox, events)
-		case ending != nil:
-			w.connection.logEnd(ending.Err)
-			w.finish(ending)
-			return
-		default:
-			if beat != nil {
-				beat.Reset(w.heartBeat)
-			}
-			select {
-			case <-outbox.Ready():
-			case <-beatDue:
-				w.out = beatBytes
-				err = w.flush()
-			}
-		}
-	}
-	// The reader still handles the frames that arrived before the connection broke,
-	// and then meets the same fault.
 }
 
-func (w *writer) write(outbox *semantics.Outbox, events []semantics.Event) error {
-	buffer := writeBuffers.Get().(*[writeBytes + 2*uncopiedBody]byte)
-	defer writeBuffers.Put(buffer)
+func (w *writer) WriteHeartBeat() error {
+	w.out = beatBytes
+	return w.flush()
+}
+
+func (w *writer) WriteEvents(buffer []byte, events []semantics.Event) (wrote bool, err error) {
 	for len(events) > 0 {
-		w.out = buffer[:0]
+		w.out = buffer
 		n := 0
-		for ; n < len(events) && w.partBytes+len(w.out) < writeBytes; n++ {
+		for ; n < len(events) && w.gathered() < inbound.WriteBytes; n++ {
 			w.gather(&events[n])
 			w.endMessage()
 		}
+		wrote = wrote || w.gathered() > 0
 		if err := w.flush(); err != nil {
-			return err
+			return false, err
 		}
-		outbox.Sent(events[:n])
+		w.connection.session.Outbox().Sent(events[:n])
 		events = events[n:]
 	}
-	return nil
+	return wrote, nil
 }
+
+func (w *writer) gathered() int { return w.partBytes + len(w.out) }
 
 func (w *writer) gather(event *semantics.Event) {
 	version := w.connection.version
@@ -165,7 +139,7 @@ func (w *writer) finish(ending *semantics.Ending) {
 		}
 		return
 	}
-	if _, lost := errors.AsType[inbound.LostError](ending.Err); ending.Err == nil || lost {
+	if ending.Err == nil || errors.Is(ending.Err, inbound.ErrLost) {
 		return
 	}
 	version, text := w.connection.version, ending.Err.Error()

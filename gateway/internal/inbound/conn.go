@@ -3,6 +3,7 @@ package inbound
 import (
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -42,11 +43,8 @@ type Conn struct {
 	closing     bool
 }
 
-// LostError is the end of a connection that leaves no one to tell.
-type LostError struct{ Cause error }
-
-func (e LostError) Error() string { return "connection lost: " + e.Cause.Error() }
-func (e LostError) Unwrap() error { return e.Cause }
+// ErrLost is the end of a connection that leaves no one to tell.
+var ErrLost = errors.New("connection lost")
 
 // Socket is for writing, and for the client's address.
 func (c *Conn) Socket() net.Conn { return c.socket }
@@ -61,7 +59,7 @@ func (c *Conn) SetReadDeadline(deadline time.Time) {
 }
 
 // Read fails with semantics.ErrShutdown after an interruption, with
-// os.ErrDeadlineExceeded at the deadline, and otherwise with a LostError.
+// os.ErrDeadlineExceeded at the deadline, and otherwise with ErrLost.
 func (c *Conn) Read(p []byte) (int, error) {
 	n, err := c.socket.Read(p)
 	if !c.greeted && n > 0 {
@@ -79,7 +77,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 		c.warn("closed a connection with an error", "cause", err)
 		fallthrough
 	default:
-		return n, LostError{err}
+		return n, fmt.Errorf("%w: %w", ErrLost, err)
 	}
 }
 

@@ -49,8 +49,7 @@ func (c *Conn) Log() *slog.Logger {
 
 // LogEnd logs why a connection was closed, unless that is no news.
 func (c *Conn) LogEnd(cause error, details ...any) {
-	_, lost := errors.AsType[LostError](cause)
-	if cause != nil && !lost && !c.misdirected && !c.refused && !errors.Is(cause, semantics.ErrShutdown) {
+	if cause != nil && !errors.Is(cause, ErrLost) && !c.misdirected && !c.refused && !errors.Is(cause, semantics.ErrShutdown) {
 		c.Log().With(details...).Warn("closed a connection with an error", "cause", cause)
 	}
 }

@@ -1,5 +1,5 @@
 // Package inbound has what the front ends share below their protocols: accepting
-// clients, handshakes, interrupting a read, closing without loss, and shutdown.
+// clients, handshakes, interrupting a read, emptying an outbox, closing without loss, and shutdown.
 package inbound
 
 import (
