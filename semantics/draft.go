@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"jmsgate/semantics/selector"
@@ -96,10 +97,31 @@ func (d *Draft) fields() [fieldCount]*[]byte {
 
 // Message encodes the draft. The result shares no memory with it.
 func (d *Draft) Message() *Message {
-	var room [512]byte
-	head := d.AppendHead(room[:0])
-	return (&Message{head: head, body: d.Body}).detached()
+	head := d.AppendHead(make([]byte, 0, d.headSize()+len(d.Body)))
+	return &Message{head: slices.Clip(head), body: append(head, d.Body...)[len(head):]}
 }
+
+// headSize is what AppendHead appends.
+func (d *Draft) headSize() int {
+	size := atFields + 1
+	for _, field := range d.fields() {
+		if field != nil && *field != nil {
+			size += 1 + withLength(*field)
+		}
+	}
+	for i := range d.Properties {
+		p := &d.Properties[i]
+		if size += withLength(p.Name) + 1; holdsText(p.Value.Kind) {
+			size += withLength(p.Value.Text)
+		} else {
+			size += 8
+		}
+	}
+	return size
+}
+
+// withLength is what sized.Append appends.
+func withLength(value []byte) int { return (bits.Len(uint(len(value))|1)+6)/7 + len(value) }
 
 // AppendHead appends what Message would give as the Head.
 func (d *Draft) AppendHead(dst []byte) []byte {
@@ -140,6 +162,13 @@ func (d *Draft) AppendHead(dst []byte) []byte {
 
 // Unpack lays the message out in d, which then borrows the message's memory.
 func (m *Message) Unpack(d *Draft) {
+	for p := range m.UnpackHeaders(d).All {
+		d.Properties = append(d.Properties, p)
+	}
+}
+
+// UnpackHeaders is Unpack for a caller that passes over the properties once, and needs no list of them.
+func (m *Message) UnpackHeaders(d *Draft) StoredProperties {
 	// Field by field: a literal would be built beside d, and then copied.
 	properties := d.Properties[:0]
 	*d = Draft{}
@@ -152,9 +181,18 @@ func (m *Message) Unpack(d *Draft) {
 	for rest[0] != fieldEnd {
 		*fields[rest[0]], rest = sized.Cut(rest[1:])
 	}
-	for rest = rest[1:]; len(rest) > 0; {
-		var property Property
-		property, rest = cutProperty(rest)
-		d.Properties = append(d.Properties, property)
+	return StoredProperties{rest[1:]}
+}
+
+// StoredProperties are a message's properties, not yet decoded.
+type StoredProperties struct{ encoded []byte }
+
+// All yields them in order.
+func (s StoredProperties) All(yield func(Property) bool) {
+	for rest := s.encoded; len(rest) > 0; {
+		var p Property
+		if p, rest = cutProperty(rest); !yield(p) {
+			return
+		}
 	}
 }

@@ -23,7 +23,7 @@ type Headers [roleCount]Header
 // Add files a pair under its role, and reports whether it is a property. Of two with
 // the same name the first counts.
 func (hs *Headers) Add(pair *Pair, spellings Spellings) (property bool, err error) {
-	h := Header{pair, spellings[string(pair.Name)]}
+	h := Header{pair, spellings.Of(pair.Name)}
 	if h.Spelling == nil {
 		return true, nil
 	}

@@ -97,7 +97,7 @@ func lacking(instead string, harmless ...string) *Spelling {
 	return &Spelling{Role: Unsupported, instead: instead, harmless: harmless}
 }
 
-// Spellings are the headers of one kind of frame.
+// Spellings are the headers of one kind of frame. mayHaveRole must list each set.
 type Spellings map[string]*Spelling
 
 // By these a bridge keeps a message's id, and has its repeats removed. Neither reaches a consumer.

@@ -88,7 +88,7 @@ func (d *Dialect) ReadTimingProperties(draft *semantics.Draft, now int64) error 
 	var hs *Headers
 	for i := range draft.Properties {
 		p := &draft.Properties[i]
-		if spelling := OnSend[string(p.Name)]; spelling == nil || !spelling.asProperty {
+		if spelling := OnSend.Of(p.Name); spelling == nil || !spelling.asProperty {
 			continue
 		}
 		if hs == nil {

@@ -1,23 +1,53 @@
 package stomp
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"hash/maphash"
+	"slices"
 
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp/frame"
 	"jmsgate/semantics"
 )
 
-// readHeaders sorts a frame's headers by role, and appends its properties to others.
-func readHeaders(hs *dialect.Headers, f *frame.Frame, spellings dialect.Spellings, others []*frame.Header) ([]*frame.Header, error) {
+// readSubscriptionHeaders sorts the headers of a SUBSCRIBE or UNSUBSCRIBE by role.
+func readSubscriptionHeaders(hs *dialect.Headers, f *frame.Frame) error {
 	for i := range f.Headers {
-		if property, err := hs.Add((*dialect.Pair)(&f.Headers[i]), spellings); err != nil {
-			return others, err
-		} else if property {
-			others = append(others, &f.Headers[i])
+		if _, err := hs.Add((*dialect.Pair)(&f.Headers[i]), dialect.OnSubscribe); err != nil {
+			return err
 		}
 	}
-	return others, nil
+	return nil
+}
+
+var nameSeed = maphash.MakeSeed()
+
+// readMessageHeaders sorts the headers of a SEND or MESSAGE by role, and makes properties of the
+// rest: the first of each name. One that no sender may use is among them, and is reported too.
+func readMessageHeaders(d *semantics.Draft, hs *dialect.Headers, f *frame.Frame) (unsupported error) {
+	// seen has a bit for the hash of each name, so few names are searched for.
+	var seen [64]uint64
+	for i := range f.Headers {
+		h := &f.Headers[i]
+		if property, err := hs.Add((*dialect.Pair)(h), dialect.OnSend); err != nil {
+			unsupported = cmp.Or(unsupported, err)
+		} else if !property {
+			continue
+		}
+		hash := maphash.Bytes(nameSeed, h.Name)
+		word, bit := &seen[hash/64%uint64(len(seen))], uint64(1)<<(hash%64)
+		if *word&bit == 0 || !hasProperty(d, h.Name) {
+			*word |= bit
+			d.Properties = append(d.Properties, textProperty(h.Name, h.Value))
+		}
+	}
+	return unsupported
+}
+
+func hasProperty(d *semantics.Draft, name []byte) bool {
+	return slices.ContainsFunc(d.Properties, func(p semantics.Property) bool { return bytes.Equal(p.Name, name) })
 }
 
 // headerOf is for a header that has one spelling.

@@ -15,30 +15,23 @@ type Peer struct {
 	Dialect *dialect.Dialect
 
 	renderer renderer
-	others   []*frame.Header
 }
 
 // ReadMessage fills in all but the draft's destination and id. The draft borrows the frame.
 func (p *Peer) ReadMessage(d *semantics.Draft, f *frame.Frame, now int64) error {
 	var hs dialect.Headers
-	p.others = p.others[:0]
-	for i := range f.Headers {
-		// What no sender may ask of this gateway is, in a message from elsewhere, a mere property.
-		if property, err := hs.Add((*dialect.Pair)(&f.Headers[i]), dialect.OnSend); property || err != nil {
-			p.others = append(p.others, &f.Headers[i])
-		}
-	}
+	_ = readMessageHeaders(d, &hs, f) // what no sender may ask of this gateway is here a mere property
 	for _, role := range obeyed {
 		hs[role] = dialect.Header{}
 	}
 	if h := hs[dialect.Transformation]; checkTransformation(h) != nil {
-		p.others, hs[dialect.Transformation] = append(p.others, (*frame.Header)(h.Pair)), dialect.Header{}
+		d.Properties, hs[dialect.Transformation] = append(d.Properties, textProperty(h.Name, h.Value)), dialect.Header{}
 	}
 	if h := hs[dialect.User]; h.Present() {
-		p.others = append(p.others, (*frame.Header)(h.Pair))
+		d.Properties = append(d.Properties, textProperty(h.Name, h.Value))
 	}
 	d.ReplyTo = hs[dialect.ReplyTo].Bytes()
-	return readContent(d, f, &hs, p.others, p.Dialect, now)
+	return readContent(d, f, &hs, p.Dialect, now)
 }
 
 // obeyed are the orders to a broker that has already delivered the message.
@@ -54,11 +47,15 @@ func (p *Peer) AppendSend(out []byte, d *semantics.Draft) []byte {
 	if d.BodyKind == semantics.MapBody {
 		body = jmsbody.AsJSON(d.BodyKind, body)
 	}
-	return frame.AppendBody(p.renderer.appendContentHeaders(out, style{p.Version, p.Dialect}, d, body), body)
+	out = p.renderer.appendContentHeaders(out, style{p.Version, p.Dialect}, d, body)
+	for i := range d.Properties {
+		out = p.renderer.appendProperty(out, p.Version, d, &d.Properties[i])
+	}
+	return frame.AppendBody(out, body)
 }
 
 func isOrder(p semantics.Property) bool {
-	spelling := dialect.OnSend[string(p.Name)]
+	spelling := dialect.OnSend.Of(p.Name)
 	if spelling == nil {
 		return len(p.Name) == 0
 	}

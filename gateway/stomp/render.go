@@ -68,15 +68,19 @@ func (r *renderer) appendHeaders(out []byte, in style, event *semantics.Event, m
 // appendMessageHeaders writes what is the same in each delivery of a message.
 func (r *renderer) appendMessageHeaders(out []byte, in style, echo *dialect.Echo, m *semantics.Message, body []byte) []byte {
 	d, version := &r.draft, in.version
-	m.Unpack(d)
+	properties := m.UnpackHeaders(d)
 	defer d.Reset()
 	r.scratch = in.dialect.AppendDestination(r.scratch[:0], echo, d.DestinationKind, d.DestinationName)
 	out = frame.AppendHeader(out, version, "destination", r.scratch)
 	out = frame.AppendHeader(out, version, "message-id", d.ID)
-	return r.appendContentHeaders(out, in, d, body)
+	out = r.appendContentHeaders(out, in, d, body)
+	for p := range properties.All {
+		out = r.appendProperty(out, version, d, &p)
+	}
+	return out
 }
 
-// appendContentHeaders writes what a MESSAGE and a SEND have in common.
+// appendContentHeaders writes what a MESSAGE and a SEND have in common, up to the properties.
 func (r *renderer) appendContentHeaders(out []byte, in style, d *semantics.Draft, body []byte) []byte {
 	version := in.version
 	out = frame.AppendIntHeader(out, "timestamp", d.Timestamp/in.dialect.MillisPerTimestamp)
@@ -102,15 +106,19 @@ func (r *renderer) appendContentHeaders(out []byte, in style, d *semantics.Draft
 	if !text || in.dialect.AlwaysSendsLength || in.dialect.SendsLengthFrom11 && version > frame.V10 && len(body) > 0 || bytes.IndexByte(body, 0) >= 0 {
 		out = frame.AppendIntHeader(out, "content-length", int64(len(body)))
 	}
-	for i := range d.Properties {
-		p := &d.Properties[i]
-		if clashes(d, p.Name) {
-			continue
-		}
-		r.scratch = p.Value.AppendText(r.scratch[:0])
-		out = frame.AppendHeader(out, version, p.Name, r.scratch)
-	}
 	return out
+}
+
+func (r *renderer) appendProperty(out []byte, version frame.Version, d *semantics.Draft, p *semantics.Property) []byte {
+	if clashes(d, p.Name) {
+		return out
+	}
+	text := p.Value.Text
+	if len(text) == 0 { // perhaps of another type
+		r.scratch = p.Value.AppendText(r.scratch[:0])
+		text = r.scratch
+	}
+	return frame.AppendHeader(out, version, p.Name, text)
 }
 
 func appendIfPresent(out []byte, version frame.Version, name string, value []byte) []byte {
@@ -123,7 +131,7 @@ func appendIfPresent(out []byte, version frame.Version, name string, value []byt
 // clashes reports whether a property, such as one from a backend's native client,
 // would pass for a header that the gateway sets. Some clients trim names.
 func clashes(d *semantics.Draft, name []byte) bool {
-	spelling := dialect.OnSend[string(bytes.TrimSpace(name))]
+	spelling := dialect.OnSend.Of(bytes.TrimSpace(name))
 	if spelling == nil {
 		return false
 	}

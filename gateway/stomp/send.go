@@ -1,10 +1,8 @@
 package stomp
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"jmsgate/gateway/dialect"
 	"jmsgate/gateway/stomp/frame"
@@ -13,8 +11,7 @@ import (
 
 // sender is what a connection keeps from one SEND to the next, to allocate nothing.
 type sender struct {
-	draft  semantics.Draft
-	others []*frame.Header
+	draft semantics.Draft
 	// to is the destination that was last written as toText, and stated to be of toKind.
 	to     []semantics.Destination
 	toText string
@@ -25,8 +22,10 @@ type sender struct {
 
 func (c *connection) send(f *frame.Frame) (err error) {
 	s := &c.sender
+	// The draft must not keep the reader's buffer, which may be a large one, alive.
+	defer s.draft.Reset()
 	var hs dialect.Headers
-	if s.others, err = readHeaders(&hs, f, dialect.OnSend, s.others[:0]); err != nil {
+	if err := readMessageHeaders(&s.draft, &hs, f); err != nil {
 		return err
 	}
 	if err := c.aim(f, &hs); err != nil {
@@ -36,8 +35,6 @@ func (c *connection) send(f *frame.Frame) (err error) {
 	if err != nil {
 		return err
 	}
-	// The draft must not keep the reader's buffer, which may be a large one, alive.
-	defer s.draft.Reset()
 	if err := c.readDraft(&s.draft, f, &hs); err != nil {
 		return err
 	}
@@ -79,7 +76,7 @@ func (c *connection) aimIsStale() bool {
 }
 
 func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers) (err error) {
-	if err := readContent(d, f, hs, c.sender.others, c.dialect, c.session.Now()); err != nil {
+	if err := readContent(d, f, hs, c.dialect, c.session.Now()); err != nil {
 		return err
 	}
 	if claimed := hs[dialect.ClaimedUser]; claimed.Present() && c.dialect.ChecksClaimedUser {
@@ -97,7 +94,7 @@ func (c *connection) readDraft(d *semantics.Draft, f *frame.Frame, hs *dialect.H
 }
 
 // readContent reads what a SEND and a MESSAGE have in common.
-func readContent(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers, others []*frame.Header, spoken *dialect.Dialect, now int64) error {
+func readContent(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers, spoken *dialect.Dialect, now int64) error {
 	const wantPriority = "a whole number from 0 to 9"
 	level, err := hs[dialect.Priority].Number(semantics.DefaultPriority, wantPriority)
 	if spoken.ClampsPriority {
@@ -108,7 +105,7 @@ func readContent(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers, others
 	}
 	d.Priority, d.Persistent = uint8(level), !hs[dialect.Persistent].Is("false")
 	d.CorrelationID, d.Type, d.ContentType = hs[dialect.CorrelationID].Bytes(), hs[dialect.MessageType].Bytes(), hs[dialect.ContentType].Bytes()
-	d.Body, d.Properties = f.Body, appendProperties(d.Properties, others)
+	d.Body = f.Body
 	if group := hs[dialect.GroupID]; group.Present() && f.Get(semantics.PropertyGroupID) == nil {
 		d.Properties = append(d.Properties, textProperty([]byte(semantics.PropertyGroupID), group.Value))
 	}
@@ -116,25 +113,4 @@ func readContent(d *semantics.Draft, f *frame.Frame, hs *dialect.Headers, others
 		return err
 	}
 	return spoken.ReadTiming(d, hs, now)
-}
-
-// appendProperties keeps the first of each name.
-func appendProperties(dst []semantics.Property, headers []*frame.Header) []semantics.Property {
-	const fewHeaders = 32
-	var seen map[string]bool
-	if len(headers) > fewHeaders {
-		seen = make(map[string]bool, len(headers))
-	}
-	for _, h := range headers {
-		var repeated bool
-		if seen == nil {
-			repeated = slices.ContainsFunc(dst, func(p semantics.Property) bool { return bytes.Equal(p.Name, h.Name) })
-		} else {
-			repeated, seen[string(h.Name)] = seen[string(h.Name)], true
-		}
-		if !repeated {
-			dst = append(dst, textProperty(h.Name, h.Value))
-		}
-	}
-	return dst
 }

@@ -24,7 +24,7 @@ type subscription struct {
 
 func (c *connection) subscribe(f *frame.Frame) error {
 	var hs dialect.Headers
-	if _, err := readHeaders(&hs, f, dialect.OnSubscribe, nil); err != nil {
+	if err := readSubscriptionHeaders(&hs, f); err != nil {
 		return err
 	}
 	if !hs[dialect.Destination].Present() {
@@ -102,7 +102,7 @@ func readAckMode(h dialect.Header) (semantics.AckMode, error) {
 // deletes, for which the subscription need not be attached.
 func (c *connection) unsubscribe(f *frame.Frame) error {
 	var hs dialect.Headers
-	if _, err := readHeaders(&hs, f, dialect.OnSubscribe, nil); err != nil {
+	if err := readSubscriptionHeaders(&hs, f); err != nil {
 		return err
 	}
 	attached := c.namedSubscriptions(&hs)
