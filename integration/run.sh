@@ -96,7 +96,9 @@ test_packages() {
 readonly waiting='/integration/(brokers|faults|jms|kafka|rabbitmq)$'
 packages=$(integration_packages)
 failed=0
-grep -Ev "$waiting" <<<"$packages" | test_packages 1 "$@" || failed=1
+grep -Ev "$waiting|/behaviour$" <<<"$packages" | test_packages 1 "$@" || failed=1
+# Without the tag the suite has run on these already, with a Kafka in the process. -skip '' adds them.
+test_packages 1 -skip '/^(embedded|fleet-on-kafka)$' "$@" <<<./integration/behaviour || failed=1
 grep -E "$waiting" <<<"$packages" | test_packages 2 "$@" || failed=1
 ((failed == 0))
 
