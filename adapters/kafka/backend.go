@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
-
 	"jmsgate/adapters/kafka/internal/fetch"
 	"jmsgate/adapters/kafka/internal/table"
 	"jmsgate/semantics"
@@ -34,7 +32,7 @@ var errClosed = errors.New("the Kafka backend is closed")
 // turn, a claim's reading, the ledger's, the backend's, and those of package fetch.
 type Backend struct {
 	*cluster
-	sender    *kgo.Client
+	sender    atomic.Pointer[producer] // of all that is outside a transaction
 	outbox    outbox
 	state     *table.Table
 	held      func() *fetch.Use // opens the topic of held messages when it is first needed
@@ -80,7 +78,7 @@ func Open(o Options) (*Backend, error) {
 	return b, nil
 }
 
-func (b *Backend) start() (err error) {
+func (b *Backend) start() error {
 	ctx, cancel := b.call()
 	defer cancel()
 	var partitions []fetch.Partition
@@ -94,10 +92,11 @@ func (b *Backend) start() (err error) {
 	b.state = table.Open(b.reader, partitions[0])
 	b.held = sync.OnceValue(func() *fetch.Use { return b.reader.Use(partitions[2], func() {}) })
 	b.presence = &presence{cluster: b.cluster, table: table.Open(b.reader, partitions[1]), deposed: b.ledger.wake}
-	b.sender, err = b.newClient(kgo.AllowIdempotentProduceCancellation(), kgo.RecordDeliveryTimeout(max(b.Timeout, time.Second)), kgo.ProducerLinger(linger))
+	sender, err := b.newSender()
 	if err != nil {
 		return err
 	}
+	b.sender.Store(sender)
 	committer := &committer{Backend: b}
 	if err := committer.join(ctx); err != nil {
 		committer.closeProducers()
@@ -146,8 +145,8 @@ func (b *Backend) stop() {
 	b.mu.Lock()
 	b.endLife(errClosed)
 	b.mu.Unlock()
-	if b.sender != nil {
-		b.sender.Close()
+	if sender := b.sender.Load(); sender != nil {
+		sender.Close()
 	}
 	b.running.Wait()
 	b.ledger.abandon()

@@ -50,6 +50,9 @@ func newClaim(s *store) *claim {
 
 func (c *claim) isEnded() bool { return c.phase == ended }
 
+// onlyLooks reports whether the claim is a Stat's, which has no bid and changes nothing.
+func (c *claim) onlyLooks() bool { return c.row == table.Key{} }
+
 func (c *claim) isOpen() bool {
 	c.ledger.mu.Lock()
 	defer c.ledger.mu.Unlock()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"jmsgate/adapters/kafka/internal/fetch"
 	"jmsgate/adapters/kafka/internal/progress"
 	"jmsgate/adapters/kafka/internal/table"
@@ -15,38 +17,50 @@ import (
 // load finds the store's partitions, and its progress in them.
 func (c *claim) load(ctx context.Context) error {
 	b, s := c.store.backend, c.store
-	e, err := b.readEntry(ctx, s.name)
+	e, stored, err := b.readStore(ctx, s.name)
 	if err != nil {
 		return err
 	}
-	if e.Deleted || e.Topic == "" && e.Pattern == "" { // another gateway has deleted it
-		if s.collects() {
-			return semantics.ErrGone
-		}
-		if _, err := b.declare(ctx, s.name); err != nil {
-			return err
-		}
+	deleted := e.Deleted || e.Topic == "" && e.Pattern == "" // by another gateway
+	if deleted && s.collects() {
+		return semantics.ErrGone
 	}
-	rows, err := b.group(ctx, progressRows(s.name), "")
+	_, err = b.reader.Lookup(ctx, c.watched(e))
+	switch {
+	case c.onlyLooks() && deleted && errors.Is(err, kerr.UnknownTopicOrPartition):
+		return nil
+	case !c.onlyLooks() && !s.collects() && (deleted || err != nil):
+		_, err = b.declare(ctx, s.name) // which also waits for a broker that has not yet heard of a new topic
+	}
 	if err != nil {
-		return err
-	}
-	if _, err := b.reader.Lookup(ctx, c.watched(e)); err != nil {
 		return fmt.Errorf("opening %s: %w", s.name, err)
-	}
-	stored := map[string]map[string][]byte{}
-	for item, value := range rows {
-		key, name, _ := strings.Cut(item, " ")
-		if stored[key] == nil {
-			stored[key] = map[string][]byte{}
-		}
-		stored[key][name] = value
 	}
 	c.ledger.mu.Lock()
 	c.stored = stored
 	c.ledger.mu.Unlock()
 	c.takeFrom(e)
 	return c.measure(ctx)
+}
+
+// readStore returns a store's entry, and the rows of its progress by partition. It
+// reads once, as each reading waits for the transaction that is under way.
+func (b *Backend) readStore(ctx context.Context, name semantics.Destination) (e entry, stored map[string]map[string][]byte, err error) {
+	var value []byte
+	stored = map[string]map[string][]byte{}
+	err = b.state.Read(ctx, func(rows table.Rows) {
+		value = rows[storeRows][name.String()].Value
+		for item, row := range rows[progressRows(name)] {
+			key, rest, _ := strings.Cut(item, " ")
+			if stored[key] == nil {
+				stored[key] = map[string][]byte{}
+			}
+			stored[key][rest] = row.Value
+		}
+	})
+	if err == nil && value != nil {
+		e, err = parseEntry(value)
+	}
+	return e, stored, err
 }
 
 // watched names the one topic of the store, or is empty if it may have several.
@@ -126,7 +140,7 @@ func (c *claim) found(t fetch.Topic) {
 func (c *claim) fail(cause error) {
 	c.store.backend.Log.Error("giving up a store on Kafka", "store", c.store.name.String(), "error", cause)
 	c.lose(cause)
-	if c.row != (table.Key{}) {
+	if !c.onlyLooks() {
 		c.ledger.release(c)
 	}
 }

@@ -25,7 +25,7 @@ func (b *Backend) ends(ctx context.Context, parts []*part) (map[fetch.Partition]
 // measure makes the first Read show all that is there. A cursor that is past the
 // end of a log that has lost records would skip new ones, so it starts again.
 func (c *claim) measure(ctx context.Context) error {
-	if c.row == (table.Key{}) { // it only looks, and Stat measures
+	if c.onlyLooks() { // Stat measures
 		return nil
 	}
 	ends, err := c.store.backend.ends(ctx, c.allParts())

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -22,10 +23,8 @@ const (
 type committer struct {
 	*Backend
 	gateway   string
-	producers [producerCount]*kgo.Client
-	// topicIDs has, for each producer, the topics that it has written to.
-	topicIDs [producerCount]map[string][16]byte
-	number   uint64 // of the last transaction
+	producers [producerCount]*producer
+	number    uint64 // of the last transaction
 }
 
 func (c *committer) run(ctx context.Context) {
@@ -77,20 +76,20 @@ func (c *committer) succeed(t *transaction, sends []send) {
 	c.ledger.committed(t)
 }
 
-// producerFor returns the producer whose turn it is. kgo refuses to write to a topic
-// that was made again until it is told to forget the old one.
-func (c *committer) producerFor(sends []send) *kgo.Client {
-	producer, ids := c.producers[c.number%producerCount], c.topicIDs[c.number%producerCount]
-	for i, s := range sends {
-		if topic := s.to.spec.name; i == 0 || s.to != sends[i-1].to {
-			last, used := ids[topic]
-			if ids[topic] = c.reader.IDOf(topic); used && last != ids[topic] {
-				producer.PurgeTopicsFromProducing(topic)
-			}
+func (c *committer) forgetDeletedTopics() {
+	c.ledger.mu.Lock()
+	topics := c.ledger.deletedTopics
+	c.ledger.deletedTopics = nil
+	c.ledger.mu.Unlock()
+	for _, topic := range topics {
+		for _, producer := range c.producers {
+			producer.forget(topic)
 		}
 	}
-	return producer
 }
+
+// errRemade leaves it to recover to replace a producer, as that could undo a fence.
+var errRemade = errors.New("one of its topics was made again")
 
 func (c *committer) numberRow() (table.Key, []byte) {
 	return table.Key{Group: commitRows, Item: c.gateway}, strconv.AppendUint(nil, c.number, 10)
@@ -102,7 +101,11 @@ func (c *committer) try(ctx context.Context, t *transaction) (sends []send, aske
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, c.errTimeout())
 	defer cancel()
 	sends = t.sends()
-	producer := c.producerFor(sends)
+	c.forgetDeletedTopics()
+	producer := c.producers[c.number%producerCount]
+	if producer.meet(c.reader, sends); producer.stale.Load() {
+		return nil, false, errRemade
+	}
 	if err := producer.BeginTransaction(); err != nil {
 		return nil, false, err
 	}

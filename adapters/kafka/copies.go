@@ -86,7 +86,7 @@ func (p *part) copyOut(ctx context.Context, records []*kgo.Record) error {
 	for _, r := range records {
 		offsets[&kgo.Record{Topic: b.heldTopic(), Key: []byte(rand.Text()), Value: record.Pack(r)}] = r.Offset
 	}
-	results := b.sender.ProduceSync(ctx, slices.Collect(maps.Keys(offsets))...)
+	results := b.sender.Load().ProduceSync(ctx, slices.Collect(maps.Keys(offsets))...)
 	p.claim.ledger.mu.Lock()
 	defer p.claim.ledger.mu.Unlock()
 	for _, result := range results {

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 
 	"jmsgate/adapters/kafka/internal/table"
@@ -46,9 +47,11 @@ func (b *Backend) remember(s *store) *store {
 	return s
 }
 
-// Declare implements semantics.Backend.
+// Declare implements semantics.Backend. It looks again at a store that it knows, as
+// another gateway may have deleted it.
 func (b *Backend) Declare(name semantics.Destination) (semantics.Store, error) {
-	if s := b.known(name); s != nil && b.calls.Err() == nil {
+	lasting := func(s *store) bool { return s != nil && (name.Kind == semantics.Topic || s.collects()) }
+	if s := b.known(name); lasting(s) && b.calls.Err() == nil {
 		return s, nil
 	}
 	ctx, cancel := b.call()
@@ -58,13 +61,15 @@ func (b *Backend) Declare(name semantics.Destination) (semantics.Store, error) {
 		return nil, err
 	}
 	defer endTurn()
-	s := b.known(name)
-	if s == nil {
-		if s, err = b.declare(ctx, name); err != nil {
-			return nil, err
-		}
+	known := b.known(name)
+	if lasting(known) {
+		return known, nil
 	}
-	return b.remember(s), nil
+	s, err := b.declare(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return b.remember(cmp.Or(known, s)), nil
 }
 
 func (b *Backend) declare(ctx context.Context, name semantics.Destination) (*store, error) {

@@ -87,7 +87,10 @@ func (b *Backend) deleteTopic(ctx context.Context, topic string) bool {
 		b.Log.Warn("cannot delete a Kafka topic, and will only empty it", "topic", topic, "error", err)
 		return false
 	}
-	b.sender.PurgeTopicsFromProducing(topic)
+	b.sender.Load().forget(topic)
+	b.ledger.mu.Lock()
+	b.ledger.deletedTopics = append(b.ledger.deletedTopics, topic)
+	b.ledger.mu.Unlock()
 	return nil == fetch.Retry(ctx, always, func() error {
 		if _, err := b.reader.Lookup(ctx, topic); !errors.Is(err, kerr.UnknownTopicOrPartition) {
 			return errors.Join(err, kerr.TopicAlreadyExists)

@@ -32,6 +32,8 @@ type ledger struct {
 	floors  map[fetch.Partition]int64
 	queue   []*job // for transactions, in turn
 	sending map[*job]struct{}
+	// deletedTopics are for the committer's producers to forget, between transactions.
+	deletedTopics []string
 	// echoBytes is the size of all echoes.
 	echoBytes int
 	// trouble is why the last transaction failed.

@@ -13,6 +13,9 @@ import (
 	"jmsgate/adapters/kafka/internal/table"
 )
 
+// longestTransaction is the longest timeout that brokers take by default.
+const longestTransaction = 15 * time.Minute
+
 func always(error) bool { return true }
 
 func (o Options) transactionalID(gateway string, i int) string {
@@ -58,9 +61,9 @@ func (c *committer) startProducer(ctx context.Context, i int) (err error) {
 		c.producers[i].Close()
 	}
 	id := c.transactionalID(c.gateway, i)
-	c.topicIDs[i] = map[string][16]byte{}
+	timeout := min(max(c.Timeout, 10*time.Second), longestTransaction)
 	// Flush sends a transaction's records, all at once.
-	c.producers[i], err = c.newClient(kgo.TransactionalID(id), kgo.ManualFlushing(), kgo.TransactionTimeout(max(c.Timeout, 10*time.Second)))
+	c.producers[i], err = c.newProducer(kgo.TransactionalID(id), kgo.ManualFlushing(), kgo.TransactionTimeout(timeout))
 	if err == nil {
 		_, _, err = c.producers[i].ProducerID(ctx)
 	}

@@ -52,17 +52,57 @@ func (b *Backend) sendInRounds(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		for _, j := range b.outbox.take() {
-			b.send(j)
-		}
-		round, cancel := context.WithTimeout(ctx, gatherLimit)
-		_ = b.sender.Flush(round) // each record has its own answer
-		cancel()
+		b.sendRound(ctx, b.outbox.take())
 	}
 }
 
+func (b *Backend) sendRound(ctx context.Context, jobs []*job) {
+	sender, first := b.sender.Load(), false
+	for _, j := range jobs {
+		if first = sender.meet(b.reader, j.sends) || first; sender.stale.Load() {
+			sender = b.replaceSender()
+			first = sender.meet(b.reader, j.sends)
+		}
+		b.send(sender, j)
+	}
+	if first { // kgo learns of a topic only once the round is over, and would then linger
+		b.background(func() { flushFor(ctx, sender, fetch.RetryPause) })
+	}
+	flushFor(ctx, sender, gatherLimit)
+}
+
+func flushFor(ctx context.Context, sender *producer, limit time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	_ = sender.Flush(ctx) // each record has its own answer
+}
+
+func (b *Backend) newSender() (*producer, error) {
+	return b.newProducer(kgo.AllowIdempotentProduceCancellation(), kgo.RecordDeliveryTimeout(max(b.Timeout, time.Second)), kgo.ProducerLinger(linger))
+}
+
+// replaceSender lets the old one finish what it has.
+func (b *Backend) replaceSender() *producer {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	old := b.sender.Load()
+	if b.life.Err() != nil {
+		return old
+	}
+	fresh, err := b.newSender()
+	if err != nil { // which it cannot be, with options that have worked
+		return old
+	}
+	b.sender.Store(fresh)
+	b.running.Go(func() {
+		defer old.Close()
+		flushFor(b.life, old, b.Timeout)
+	})
+	return fresh
+}
+
 // send produces a job's records outside any transaction.
-func (b *Backend) send(j *job) {
+func (b *Backend) send(sender *producer, j *job) {
 	left, refusals := len(j.sends), 0
 	var failure error
 	// kgo calls promises one at a time.
@@ -86,7 +126,7 @@ func (b *Backend) send(j *job) {
 		b.ledger.settle(j, failure)
 	}
 	for _, s := range j.sends {
-		b.sender.Produce(b.life, s.record, answered)
+		sender.Produce(b.life, s.record, answered)
 	}
 }
 

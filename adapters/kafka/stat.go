@@ -25,7 +25,7 @@ func (s *store) Stat() (semantics.Stat, error) {
 	}
 	parts, gateway := s.backend.ledger.partsOf(s)
 	if parts == nil {
-		c := newClaim(s) // which has no bid, and only looks
+		c := newClaim(s)
 		defer s.census.keepLooking(c)
 		if err := c.load(ctx); err != nil {
 			return semantics.Stat{}, err

@@ -59,5 +59,10 @@ func (b *Backend) group(ctx context.Context, name, prefix string) (map[string][]
 func (b *Backend) write(rows table.Changes) error {
 	outcome := make(chan error, 1)
 	b.ledger.submit(&job{rows: rows, transactional: true, done: func(err error) { outcome <- err }}, b.Timeout)
-	return <-outcome
+	select {
+	case err := <-outcome:
+		return err
+	case <-b.life.Done(): // Close waits for a repair before it fails what is left
+		return errClosed
+	}
 }

@@ -55,8 +55,7 @@ func (s *store) recordOf(m *semantics.Message, encoder *record.Encoder) (r *kgo.
 	return r
 }
 
-// repair follows a send that found the topic gone. The producer must forget the
-// topic before it can write to another of that name.
+// repair follows a send that found the topic gone.
 func (s *store) repair() {
 	if b := s.backend; !s.repairing.Swap(true) {
 		b.background(func() {
@@ -69,8 +68,9 @@ func (s *store) repair() {
 			}
 			defer endTurn()
 			if !s.deleted.Load() {
-				b.sender.PurgeTopicsFromProducing(s.spec.name)
-				_, _, err = b.prepare(ctx, s.spec)
+				if _, err = b.declare(ctx, s.name); err == nil {
+					b.sender.Load().stale.Store(true)
+				}
 				b.Log.Warn("a Kafka topic was deleted while in use", "topic", s.spec.name, "made again", err == nil)
 			}
 		})
