@@ -51,7 +51,7 @@ func (l *Log) fail(err error) {
 	r := l.reader
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rest := RetryPause
+	rest := min(RetryPause, time.Since(l.since)) // a new partition's leader is soon ready
 	if !Passing(err) {
 		if rest = refreshInterval; l.failure == nil {
 			r.log.Warn("cannot read a Kafka topic", "topic", l.Topic, "partition", l.Number, "error", err)

@@ -28,6 +28,7 @@ type Extent struct {
 type Log struct {
 	Partition
 	reader   *Reader
+	since    time.Time  // when it came into use
 	fetching sync.Mutex // so that readers at one offset share a fetch
 
 	extent    Extent
@@ -55,7 +56,7 @@ func (r *Reader) Use(p Partition, grown func()) *Use {
 	defer r.mu.Unlock()
 	l := r.logs[p]
 	if l == nil {
-		l = &Log{Partition: p, reader: r, extent: Extent{End: -1}}
+		l = &Log{Partition: p, reader: r, since: time.Now(), extent: Extent{End: -1}}
 		r.logs[p] = l
 	}
 	u := &Use{l, grown}

@@ -47,3 +47,16 @@ func TestWhatWasFetchedAheadOfTheTailCanBeReadAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestALaggingBrokerDoesNotEndALogForGood(t *testing.T) {
+	reader := NewReader(nil, nil, slog.New(slog.DiscardHandler))
+	reader.Close() // so that it asks no one
+	old, current := Topic{"t", [16]byte{1}, []int32{0}}, Topic{"t", [16]byte{2}, []int32{0}}
+	reader.learn([]Topic{current})
+	log := reader.Use(current.Partitions()[0], func() {})
+	for _, seen := range []Topic{old, current} {
+		if reader.learn([]Topic{seen}); log.Extent().Replaced != (seen.ID == old.ID) {
+			t.Errorf("with the topic %x the log has %+v", seen.ID, log.Extent())
+		}
+	}
+}

@@ -27,8 +27,10 @@ type tail struct {
 // seat puts the log with the tail of its leader, or with none if it is out of use.
 func (l *Log) seat() {
 	r, leader := l.reader, int32(-1)
-	if t := r.topics[l.Topic]; t.ID != l.ID {
-		l.extent.Replaced, l.failure = true, kerr.UnknownTopicID
+	t := r.topics[l.Topic]
+	// It may change back: a broker that lags still names the topic's predecessor.
+	if l.extent.Replaced = t.ID != l.ID; l.extent.Replaced {
+		l.failure = kerr.UnknownTopicID
 	} else if len(l.listeners) > 0 && int(l.Number) < len(t.Leaders) {
 		leader = t.Leaders[l.Number]
 	}
@@ -102,7 +104,7 @@ func (t *tail) plan(interrupt context.CancelFunc) (wants []want, unmeasured []*L
 	for l := range t.logs {
 		switch {
 		case now.Before(l.restUntil):
-			wait = min(wait, RetryPause)
+			wait = min(wait, l.restUntil.Sub(now)+time.Millisecond)
 		case l.own.spares(now):
 			wait = min(wait, ownRest)
 		case l.extent.End < 0:
