@@ -105,7 +105,7 @@ func (o Options) describeTopic(text *strings.Builder, spec topicSpec) {
 	if o.ReplicationFactor > 0 {
 		fmt.Fprintf(text, " --replication-factor %d", o.ReplicationFactor)
 	}
-	for _, set := range []map[string]string{spec.required, spec.wished} {
+	for _, set := range []map[string]string{spec.required, spec.wished, o.replicated()} {
 		for _, name := range slices.Sorted(maps.Keys(set)) {
 			fmt.Fprintf(text, " --config %s=%s", name, set[name])
 		}

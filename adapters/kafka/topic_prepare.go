@@ -84,9 +84,10 @@ func (c *cluster) create(ctx context.Context, spec topicSpec, create creator) er
 		}
 		return err
 	}
-	err := try(spec.required, spec.wished)
+	// A cluster may have a quota for new partitions, which is a passing refusal.
+	err := fetch.Retry(ctx, fetch.Passing, func() error { return try(spec.required, spec.wished, c.replicated()) })
 	if errors.Is(err, kerr.PolicyViolation) || errors.Is(err, kerr.InvalidConfig) {
-		err = try(spec.required)
+		err = fetch.Retry(ctx, fetch.Passing, func() error { return try(spec.required) })
 	}
 	if err != nil {
 		return fmt.Errorf("creating topic %s: %w", spec.name, err)

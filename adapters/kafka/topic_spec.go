@@ -16,6 +16,7 @@ const (
 	segmentBytes    = "segment.bytes"
 	segmentTime     = "segment.ms"
 	tombstoneLife   = "delete.retention.ms"
+	leastInSync     = "min.insync.replicas"
 
 	smallSegment = 4 << 20
 )
@@ -45,6 +46,14 @@ func (o Options) sized() map[string]string {
 		segmentBytes:    strconv.Itoa(max(limit, 4*smallSegment)),
 		segmentTime:     milliseconds(time.Hour),
 	}
+}
+
+// replicated is wished for every topic. By Kafka's default a lone replica may confirm a send.
+func (o Options) replicated() map[string]string {
+	if o.ReplicationFactor < 3 {
+		return nil
+	}
+	return map[string]string{leastInSync: strconv.Itoa(o.ReplicationFactor/2 + 1)}
 }
 
 func (o Options) specOf(d semantics.Destination) (topicSpec, error) {

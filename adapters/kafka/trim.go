@@ -45,19 +45,32 @@ func (t *trimmer) trim(ctx context.Context) {
 	floors := maps.Clone(t.floors)
 	clear(t.floors)
 	t.mu.Unlock()
-	var offsets kadm.Offsets
-	for p, floor := range floors {
-		// The request names a topic, which may have been deleted and made again.
-		if topics, _ := t.reader.Lookup(ctx, p.Topic); slices.ContainsFunc(topics, func(t fetch.Topic) bool { return t.ID == p.ID }) {
-			offsets.AddOffset(p.Topic, p.Number, floor, -1)
-		}
-	}
-	if len(offsets) == 0 {
+	if len(floors) == 0 {
 		return
 	}
-	// What fails is covered by the next floor of that partition.
-	responses, err := t.admin.DeleteRecords(ctx, offsets)
-	if err = errors.Join(err, responses.Error()); !fetch.Passing(err) {
+	names := map[string]struct{}{}
+	for p := range floors {
+		names[p.Topic] = struct{}{}
+	}
+	// The request names a topic, which may have been deleted and made again.
+	topics, err := t.reader.Existing(ctx, slices.Collect(maps.Keys(names)))
+	if err != nil {
+		t.raise(floors)
+		return
+	}
+	var offsets kadm.Offsets
+	asked := map[fetch.Partition]int64{}
+	for _, p := range partitionsOf(topics) {
+		if floor, ok := floors[p]; ok {
+			offsets.AddOffset(p.Topic, p.Number, floor, -1)
+			asked[p] = floor
+		}
+	}
+	// Kafka answers once all replicas have deleted, which would hold up the admin's CreateTopics.
+	responses, err := kadm.NewClient(t.poller).DeleteRecords(ctx, offsets)
+	if err = errors.Join(err, responses.Error()); err != nil && fetch.Passing(err) {
+		t.raise(asked)
+	} else if err != nil {
 		t.warned.Do(func() { t.Log.Warn("cannot delete consumed records from Kafka", "error", err) })
 	}
 }

@@ -88,11 +88,16 @@ func (r *Reader) Unwatch(w *Watcher) {
 // Kafka's own. Watchers have heard of them by the time it returns.
 func (r *Reader) Lookup(ctx context.Context, name string) ([]Topic, error) {
 	if name == "" {
-		topics, _, err := r.refresh(ctx, nil)
-		return topics, err
+		return r.Existing(ctx, nil)
 	}
 	topics, missing, err := r.refresh(ctx, []string{name})
 	return topics, errors.Join(err, missing)
+}
+
+// Existing is Lookup for several topics, of which it leaves out those that it cannot see.
+func (r *Reader) Existing(ctx context.Context, names []string) ([]Topic, error) {
+	topics, _, err := r.refresh(ctx, names)
+	return topics, err
 }
 
 func (r *Reader) refresh(ctx context.Context, names []string) (topics []Topic, missing, err error) {
@@ -176,7 +181,7 @@ func (r *Reader) keepFresh() {
 			return
 		}
 		if names, all := r.inUse(); all || len(names) > 0 {
-			if _, _, err := r.refresh(r.ctx, names); err != nil {
+			if _, err := r.Existing(r.ctx, names); err != nil {
 				r.log.Debug("cannot list Kafka's topics", "error", err)
 			}
 		}
