@@ -87,7 +87,7 @@ func (w *writer) writeName(s *store) {
 
 func (w *writer) saveCursors() {
 	for _, s := range w.acked {
-		saver := cursorSaver{edit: w.edit, id: s.id}
+		saver := cursorSaver{trimmer: &w.trimmer, store: s}
 		s.mu.Lock()
 		s.cursor.Save(&saver)
 		s.mu.Unlock()
@@ -101,20 +101,23 @@ func (w *writer) saveCursors() {
 
 // cursorSaver implements cursor.Saver.
 type cursorSaver struct {
-	edit      *edit
-	id        uint64
+	*trimmer
+	store     *store
 	fullPages []uint64
 }
 
 var _ cursor.Saver = (*cursorSaver)(nil)
 
-func (c *cursorSaver) SetFloor(floor uint64) { c.edit.setNumbers(kindFloor.key(c.id, 0), floor) }
+func (c *cursorSaver) SetFloor(floor uint64) { c.edit.setNumbers(kindFloor.key(c.store.id, 0), floor) }
 
-func (c *cursorSaver) DeletePage(start uint64) { c.edit.delete(kindPage.key(c.id, start)) }
+func (c *cursorSaver) DeletePage(start uint64) {
+	c.edit.delete(kindPage.key(c.store.id, start))
+	c.notePage(pageRef{c.store, start}, nil)
+}
 
 func (c *cursorSaver) SetPage(start uint64, bitmap []byte, full bool) {
-	c.edit.set(kindPage.key(c.id, start), bitmap)
-	if full {
+	c.edit.set(kindPage.key(c.store.id, start), bitmap)
+	if c.notePage(pageRef{c.store, start}, bitmap); full {
 		c.fullPages = append(c.fullPages, start)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -269,6 +270,34 @@ func TestPowerCutsWhileAStoreIsDeleted(t *testing.T) {
 		expectNoKeys(r, kindName, kindFloor, kindPage, kindChunk, kindBodyList, kindBody, kindHolders)
 		r.Close()
 	}
+}
+
+func TestPowerCutsWhilePagesAreThinned(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(4, 4))
+		var messages []*semantics.Message
+		for i := range 1500 {
+			size := []int{0, 100, 2 * kib, 9 * kib}[random.IntN(4)]
+			if id := strconv.Itoa(i); i%7 == 0 {
+				messages = append(messages, adaptertest.NonPersistent(id, size))
+			} else {
+				messages = append(messages, adaptertest.Message(id, size))
+			}
+		}
+		disk := vfs.NewCrashableMem()
+		r := newRig(t, disk)
+		held := slices.DeleteFunc(holdSome(r, messages, 99), func(m *semantics.Message) bool { return !m.Persistent() })
+		r.Close()
+		for _, crash := range crashesDuring(t, disk, 8, func(*adaptertest.Rig) { settle() }) {
+			r := newRig(t, crash.disk)
+			settle()
+			c := r.Claim("q")
+			c.Expect(held...)
+			r.Must(c.Store.Delete())
+			expectNoKeys(r, kindChunk, kindPage, kindTransient, kindBodyList, kindBody, kindHolders)
+			r.Close()
+		}
+	})
 }
 
 // hasKey looks at a disk as recovery will find it.

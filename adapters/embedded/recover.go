@@ -18,7 +18,7 @@ func (w *writer) recoverState() error {
 	if err := w.segments.restore(); err != nil {
 		return err
 	}
-	r := recovery{backend: w.backend, byID: map[uint64]*store{}}
+	r := recovery{backend: w.backend, trimmer: &w.trimmer, byID: map[uint64]*store{}}
 	if err := r.load(); err != nil {
 		return err
 	}
@@ -56,6 +56,7 @@ func (w *writer) clearUp(s *store) {
 
 type recovery struct {
 	backend    *Backend
+	trimmer    *trimmer
 	stores     []*store
 	byID       map[uint64]*store
 	lastBodyID uint64
@@ -66,7 +67,7 @@ func (r *recovery) load() error {
 	steps := []func() error{
 		func() error { return db.scan(kindName.all(), r.addStore) },
 		func() error { return r.scanStores(kindFloor, restoreFloor) },
-		func() error { return r.scanStores(kindPage, restorePage) },
+		func() error { return r.scanStores(kindPage, r.restorePage) },
 		func() error { return db.view(span{}, r.findEnds) },
 		func() error { return r.scanStores(kindMark, restoreMark) },
 	}
@@ -114,7 +115,8 @@ func restoreFloor(s *store, _ uint64, value []byte) error {
 	return p.finish()
 }
 
-func restorePage(s *store, start uint64, value []byte) error {
+func (r *recovery) restorePage(s *store, start uint64, value []byte) error {
+	r.trimmer.notePage(pageRef{s, start}, value)
 	return s.cursor.RestorePage(start, value)
 }
 

@@ -73,6 +73,44 @@ func TestSpaceComesBackBehindAHeldMessage(t *testing.T) {
 	})
 }
 
+// holdSome acknowledges all but one in so many messages, and returns those.
+func holdSome(r *adaptertest.Rig, messages []*semantics.Message, oneIn int) (held []*semantics.Message) {
+	c := r.Claim("q")
+	defer c.Close()
+	sendInSteps(r, messages, c.Store)
+	var done []semantics.Entry
+	for i, entry := range c.All() {
+		if i%oneIn == oneIn/2 {
+			held = append(held, messages[i])
+		} else {
+			done = append(done, entry)
+		}
+	}
+	c.Ack(done...)
+	return held
+}
+
+func TestAHeldMessageKeepsOnlyItsChunk(t *testing.T) {
+	for _, restarts := range []int{0, 1} {
+		t.Run(fmt.Sprint(restarts, " restarts"), func(t *testing.T) {
+			onVolume(t, 64*mib, func(r *adaptertest.Rig, v *volume) {
+				held := holdSome(r, adaptertest.Messages("m", 8000, 1*kib), 1000)
+				for range restarts {
+					r.Reopen()
+				}
+				expectInTables(r, v, int64(2*len(held)*chunkSize))
+				// The last chunk is gone, and its positions must not be used again.
+				r.Reopen()
+				c, fresh := r.Claim("q"), adaptertest.Message("fresh", 10)
+				r.Send(c.Store, fresh)
+				c.Ack(c.Expect(append(held, fresh)...)...)
+				settle()
+				expectNoKeys(r, kindChunk, kindPage)
+			})
+		})
+	}
+}
+
 // The files that one queue leaves empty are those in which another still waits.
 func TestSpaceComesBackBesideAWaitingQueue(t *testing.T) {
 	onVolume(t, 64*mib, func(r *adaptertest.Rig, v *volume) {

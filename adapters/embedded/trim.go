@@ -25,6 +25,7 @@ type trimmer struct {
 	edit      *edit
 	reclaimer *reclaimer
 	untrimmed map[*store]struct{}
+	patchy    map[pageRef]struct{} // may have finished chunks among others
 	garbage   garbage
 	alarm     alarm
 	busy      bool // there was a commit since the last sweep
@@ -32,7 +33,7 @@ type trimmer struct {
 }
 
 func newTrimmer(e *edit) trimmer {
-	return trimmer{edit: e, reclaimer: newReclaimer(e.db), untrimmed: map[*store]struct{}{}}
+	return trimmer{edit: e, reclaimer: newReclaimer(e.db), untrimmed: map[*store]struct{}{}, patchy: map[pageRef]struct{}{}}
 }
 
 func (t *trimmer) trimSoon(s *store) {
@@ -80,7 +81,7 @@ func (t *trimmer) trim(s *store, from, to uint64) {
 
 func (t *trimmer) noteCommit() {
 	t.busy = true
-	if len(t.untrimmed) > 0 || t.garbage.atMost >= worthReclaiming || t.logsHaveGrown() {
+	if len(t.untrimmed)+len(t.patchy) > 0 || t.garbage.atMost >= worthReclaiming || t.logsHaveGrown() {
 		t.alarm.start(sweepDelay)
 	}
 }
@@ -103,6 +104,7 @@ func (t *trimmer) stop() {
 func (w *writer) sweep() {
 	t := &w.trimmer
 	quiet := !t.busy
+	w.thinPages()
 	for s := range t.untrimmed {
 		t.trimBelow(s, s.cursor.Floor())
 	}
@@ -121,7 +123,7 @@ func (w *writer) sweep() {
 	case doubtful:
 		t.alarm.start(sweepDelay)
 	}
-	if t.logsHaveGrown() {
+	if len(t.patchy) > 0 || t.logsHaveGrown() {
 		t.alarm.start(sweepDelay)
 	}
 	t.busy, t.hurried = false, false
