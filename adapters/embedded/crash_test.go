@@ -201,6 +201,30 @@ func TestPowerCutsUnderLoad(t *testing.T) {
 	}
 }
 
+// A reused log has old records where it ends, and a padded one has zeros.
+func TestPowerCutsWhileStartingOnAnEmptyLog(t *testing.T) {
+	for name, synced := range map[string]bool{"reused": true, "padded": false} {
+		t.Run(name, func(t *testing.T) {
+			onVolume(t, 64*mib, func(r *adaptertest.Rig, v *volume) {
+				messages := adaptertest.Messages("m", keptLogs, 10)
+				if !synced {
+					messages = messages[:1] // its sync comes after the flush, and writes no change
+				}
+				for one := range slices.Chunk(messages, 1) {
+					r.Apply(&semantics.Batch{Sends: adaptertest.Sends(one, r.Store("q")), Sync: synced})
+					r.Must(databaseOf(r).pebble.Flush())
+					settle()
+				}
+				for _, crash := range crashesDuring(r.TB, v.CrashClone(vfs.CrashCloneCfg{}), 1, func(*adaptertest.Rig) {}) {
+					after := newRig(r.TB, crash.disk)
+					after.Claim("q").Expect(messages...)
+					after.Close()
+				}
+			})
+		})
+	}
+}
+
 func playAll(r *adaptertest.Rig, scripts []*script) {
 	var playing sync.WaitGroup
 	for _, s := range scripts {
@@ -216,7 +240,7 @@ func playAll(r *adaptertest.Rig, scripts []*script) {
 }
 
 // crashesDuring cuts the power during an action, and during the Open before it.
-func crashesDuring(t *testing.T, disk *vfs.MemFS, oneIn int, action func(*adaptertest.Rig)) []crash {
+func crashesDuring(t testing.TB, disk *vfs.MemFS, oneIn int, action func(*adaptertest.Rig)) []crash {
 	c := &crasher{disk: disk, unsynced: 100, oneIn: oneIn, random: rand.New(rand.NewPCG(1, 1)), progress: func() []int64 { return nil }}
 	r := newRig(t, c.wrap())
 	action(r)
