@@ -7,6 +7,7 @@ import (
 
 	"jmsgate/adapters/internal/cursor"
 	"jmsgate/semantics"
+	"jmsgate/semantics/sized"
 )
 
 // A key for each message would cost more than the rest of its way through the
@@ -52,9 +53,9 @@ func nextChunk(entries []semantics.Entry) (count, size int) {
 func appendChunk(dst []byte, entries []semantics.Entry) []byte {
 	for i := range entries {
 		entry := &entries[i]
-		dst = appendSized(appendNumbers(dst, entry.Token), entry.Message.Head())
+		dst = sized.Append(appendNumbers(dst, entry.Token), entry.Message.Head())
 		if entry.Token == 0 {
-			dst = appendSized(dst, entry.Message.Body())
+			dst = sized.Append(dst, entry.Message.Body())
 		}
 	}
 	return dst

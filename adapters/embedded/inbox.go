@@ -24,10 +24,8 @@ type inbox struct {
 	stopped chan struct{} // closed when the writer has finished
 	closed  atomic.Bool   // set under mu
 
-	mu       sync.Mutex
-	waiting  []request
-	late     []request // put after close
-	refusing bool      // a goroutine is answering late
+	mu      sync.Mutex
+	waiting []request
 }
 
 func newInbox() *inbox {
@@ -39,16 +37,10 @@ func (in *inbox) isClosed() bool { return in.closed.Load() }
 func (in *inbox) put(r request) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if !in.isClosed() {
-		if in.waiting = append(in.waiting, r); len(in.waiting) == 1 {
-			signal(in.wake)
-		}
-		return
-	}
-	in.late = append(in.late, r)
-	if !in.refusing {
-		in.refusing = true
-		go in.refuseLate()
+	if in.isClosed() {
+		go in.refuseLate(r.done)
+	} else if in.waiting = append(in.waiting, r); len(in.waiting) == 1 {
+		signal(in.wake)
 	}
 }
 
@@ -70,22 +62,10 @@ func (in *inbox) close() {
 	<-in.stopped
 }
 
-// refuseLate takes over from the writer, so done functions still run one at a
-// time and in order.
-func (in *inbox) refuseLate() {
+// refuseLate answers after the writer has answered all that came in time.
+func (in *inbox) refuseLate(done func(error)) {
 	<-in.stopped
-	for {
-		in.mu.Lock()
-		late := in.late
-		in.late, in.refusing = nil, len(late) > 0
-		in.mu.Unlock()
-		if len(late) == 0 {
-			return
-		}
-		for _, r := range late {
-			r.done(refusal(errClosed))
-		}
-	}
+	done(refusal(errClosed))
 }
 
 func signal(wake chan struct{}) {

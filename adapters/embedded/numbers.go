@@ -3,6 +3,8 @@ package embedded
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"jmsgate/semantics/sized"
 )
 
 // Values are made of unsigned varints, and of byte strings that follow their length.
@@ -12,10 +14,6 @@ func appendNumbers(dst []byte, numbers ...uint64) []byte {
 		dst = binary.AppendUvarint(dst, number)
 	}
 	return dst
-}
-
-func appendSized(dst, value []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
 }
 
 func numberSize(number uint64) int { return (bits.Len64(number|1) + 6) / 7 }
@@ -42,14 +40,10 @@ func (p *parser) number() uint64 {
 	return number
 }
 
-func (p *parser) sized() []byte {
-	size := p.number()
-	if size > uint64(len(p.rest)) {
+func (p *parser) sized() (value []byte) {
+	if value, p.rest = sized.Cut(p.rest); p.rest == nil {
 		p.fail()
-		return nil
 	}
-	value := p.rest[:size:size]
-	p.rest = p.rest[size:]
 	return value
 }
 
