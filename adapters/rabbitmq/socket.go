@@ -27,7 +27,8 @@ func newSocket(conn net.Conn, silence time.Duration) *socket {
 	return &socket{Reader: bufio.NewReaderSize(heartbeatReader{conn, silence}, readBytes), conn: conn}
 }
 
-// heartbeatReader fails when the broker has been silent for too long.
+// heartbeatReader fails when the broker has been silent for too long, and closes the socket.
+// amqp091-go would do that only after each channel's write has ended, which TCP may not allow for many minutes.
 type heartbeatReader struct {
 	conn    net.Conn
 	silence time.Duration
@@ -37,7 +38,11 @@ func (r heartbeatReader) Read(p []byte) (int, error) {
 	if err := r.conn.SetReadDeadline(time.Now().Add(r.silence)); err != nil {
 		return 0, err
 	}
-	return r.conn.Read(p)
+	n, err := r.conn.Read(p)
+	if err != nil {
+		_ = r.conn.Close()
+	}
+	return n, err
 }
 
 func (c *socket) Close() error { return c.conn.Close() }

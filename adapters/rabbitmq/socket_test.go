@@ -1,0 +1,19 @@
+package rabbitmq
+
+import (
+	"net"
+	"testing"
+	"testing/synctest"
+)
+
+func TestASilentBrokerEndsABlockedWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		defer far.Close()
+		s := newSocket(near, loneHeartbeat)
+		go func() { _, _ = s.ReadByte() }()
+		if _, err := s.Write([]byte("never read")); err == nil {
+			t.Error("the write did not fail")
+		}
+	})
+}
