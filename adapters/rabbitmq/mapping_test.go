@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"reflect"
+	"strconv"
 	"testing"
 	"time"
 
@@ -82,6 +83,19 @@ func TestWhatRabbitMQWouldActOnStaysInTheEnvelope(t *testing.T) {
 	p := offline().publicForm(m, new(semantics.Draft))
 	if len(p.Headers) != 1 || p.ReplyTo != "" || p.Type != "" || !bytes.Equal(decoded(delivered(p)).Head(), m.Head()) {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestMoreHeadersThanCouldBeReadBackAreRefused(t *testing.T) {
+	for count, fits := range map[int]bool{maxHeaders - 1: true, 8193: false} {
+		var d semantics.Draft
+		adaptertest.Message("m", 3).Unpack(&d)
+		for i := range count {
+			d.Properties = append(d.Properties, semantics.Property{Name: strconv.AppendInt(nil, int64(i), 36), Value: selector.UntypedValue(nil)})
+		}
+		if err := offline().checkHeaders(d.Message()); (err == nil) != fits {
+			t.Errorf("%d properties gave %v", count, err)
+		}
 	}
 }
 

@@ -24,6 +24,8 @@ const (
 	contentEncoding = "content-encoding"
 	// frameReserve leaves room for the basic properties, and for what the broker or a renewal adds.
 	frameReserve = 3 << 10
+	// maxHeaders does the same below the 8192 past which amqp091-go closes the connection that receives them.
+	maxHeaders = 8000
 )
 
 func (r route) parcelOf(m *semantics.Message, draft *semantics.Draft) parcel {
@@ -135,7 +137,11 @@ func (b *Backend) checkHeaders(m *semantics.Message) error {
 	if greatestGrowth*len(m.Head()) <= room {
 		return nil
 	}
-	if size := fieldSize(b.publicForm(m, new(semantics.Draft)).Headers); size > room {
+	headers := b.publicForm(m, new(semantics.Draft)).Headers
+	if len(headers) > maxHeaders {
+		return fmt.Errorf("the message has %d headers, and the limit on RabbitMQ is %d", len(headers), maxHeaders)
+	}
+	if size := fieldSize(headers); size > room {
 		return fmt.Errorf("the headers take %d bytes on RabbitMQ, and one frame has room for %d", size, room)
 	}
 	return nil
