@@ -74,7 +74,7 @@ func (s *source) attachFirst(ctx context.Context) (*attachment, error) {
 		}
 		a, err := s.attach(ctx, c)
 		if errors.Is(err, errNoQueue) && !created {
-			if created, err = true, s.store.ensure(ctx, c); err == nil {
+			if created, err = true, s.backend.administerWithin(ctx, s.store.ensure); err == nil {
 				continue
 			}
 		}
@@ -97,7 +97,7 @@ func (s *source) attach(ctx context.Context, c *connection) (*attachment, error)
 	}
 	_, err := c.inspectAtRest(ctx, o.heldQueue(queue), dialTimeout)
 	if err == nil {
-		err = c.finishQueue(ctx, o.heldQueue(queue))
+		err = s.backend.finishQueue(ctx, o.heldQueue(queue))
 	}
 	if err != nil && !errors.Is(err, errNoQueue) {
 		return nil, err
@@ -105,7 +105,7 @@ func (s *source) attach(ctx context.Context, c *connection) (*attachment, error)
 	a := &attachment{conn: c, heldExists: err == nil, loading: true}
 	q, err := c.inspectAtRest(ctx, queue, rest)
 	if err == nil {
-		err = c.finishQueue(ctx, queue)
+		err = s.backend.finishQueue(ctx, queue)
 	}
 	if err == nil && s.store.name.Kind == semantics.Queue {
 		err = s.store.vet(ctx, c)
@@ -120,14 +120,14 @@ func (s *source) attach(ctx context.Context, c *connection) (*attachment, error)
 	a.main.foreign = q.Consumers > 0
 	a.life, a.end = context.WithCancelCause(s.life)
 	a.keeper.wake = newSignal()
-	if err := s.begin(ctx, a); err != nil {
+	if err := s.begin(a); err != nil {
 		return nil, fmt.Errorf("queue %q: %w", queue, err)
 	}
 	return a, nil
 }
 
 // begin makes the first consumer, so that Open reports a missing right.
-func (s *source) begin(ctx context.Context, a *attachment) (err error) {
+func (s *source) begin(a *attachment) (err error) {
 	finished := make(chan error, 1)
 	a.workers.Go(func() { s.keep(a) })
 	a.workers.Go(func() {
@@ -137,11 +137,13 @@ func (s *source) begin(ctx context.Context, a *attachment) (err error) {
 			finished <- s.finishLoading(a)
 		}
 	})
+	// Only the connection's end stops a call that the broker does not answer. That costs other
+	// claims their leases, so the time that earlier steps took does not count.
 	select {
 	case err = <-finished:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-		a.conn.shut() // nothing else ends a call that the broker does not answer
+	case <-time.After(s.backend.options.longPatience()):
+		err = errNoAnswer
+		a.conn.shut()
 		<-finished
 	}
 	if err != nil {

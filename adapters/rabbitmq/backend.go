@@ -21,7 +21,8 @@ type Backend struct {
 	end  context.CancelCauseFunc
 
 	consuming consumerLinks
-	// admin is the first consuming link, which also declares and counts.
+	// admin declares, deletes and counts. The broker answers a change that times out by
+	// closing its connection, so no claim or follower is on this one.
 	admin     *link
 	publisher *publisher
 	state     *state
@@ -57,7 +58,7 @@ func Open(o Options) (*Backend, error) {
 	b.life, b.end = context.WithCancelCause(context.Background())
 	b.scratch.log = o.Log
 	b.consuming.backend = b
-	b.admin = b.consuming.add()
+	b.admin = &link{backend: b, purpose: "declaring"}
 	b.publisher, b.state = newPublisher(b), newState(b)
 	d.locks.backend = b
 	b.background.Go(b.state.runRounds)
@@ -100,6 +101,10 @@ func (b *Backend) bounded() (context.Context, context.CancelFunc) {
 func (b *Backend) administer(calls func(context.Context, *connection) error) error {
 	ctx, cancel := b.bounded()
 	defer cancel()
+	return b.administerWithin(ctx, calls)
+}
+
+func (b *Backend) administerWithin(ctx context.Context, calls func(context.Context, *connection) error) error {
 	for {
 		c, err := b.admin.get(ctx)
 		if err != nil {
@@ -157,6 +162,7 @@ func (b *Backend) disconnect() {
 	for _, l := range b.publisher.links {
 		closing.Go(l.close)
 	}
+	closing.Go(b.admin.close)
 	closing.Go(b.state.link.close)
 	closing.Go(b.consuming.close)
 	closing.Wait()

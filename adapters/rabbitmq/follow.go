@@ -76,20 +76,13 @@ func (b *Backend) Follow(pattern semantics.Destination, deliver func([]*semantic
 }
 
 func (f *follower) start() (*tap, error) {
-	b, o := f.backend, f.backend.options
+	b := f.backend
 	ctx, cancel := b.bounded()
 	defer cancel()
 	c, err := f.link.get(ctx)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = b.administerWithin(ctx, f.declare)
 	}
-	if err := c.ensureExchange(ctx, o.Exchange, o.Create); err != nil {
-		return nil, err
-	}
-	err = c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
-		_, err := ch.QueueDeclare(f.queue, true, false, false, false, amqp.Table{"x-queue-type": "classic", "x-expires": followExpiry.Milliseconds()})
-		return err
-	})
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +93,28 @@ func (f *follower) start() (*tap, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.onSpareChannel(ctx, func(ch *amqp.Channel) error { return ch.QueueBind(f.queue, f.binding.key, o.Exchange, false, nil) }); err != nil {
+	if err := b.administerWithin(ctx, f.bind); err != nil {
 		t.close()
 		return nil, err
 	}
 	return t, nil
+}
+
+func (f *follower) declare(ctx context.Context, c *connection) error {
+	o := f.backend.options
+	if err := c.ensureExchange(ctx, o.Exchange, o.Create); err != nil {
+		return err
+	}
+	return c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
+		_, err := ch.QueueDeclare(f.queue, true, false, false, false, amqp.Table{"x-queue-type": "classic", "x-expires": followExpiry.Milliseconds()})
+		return err
+	})
+}
+
+func (f *follower) bind(ctx context.Context, c *connection) error {
+	return c.onSpareChannel(ctx, func(ch *amqp.Channel) error {
+		return ch.QueueBind(f.queue, f.binding.key, f.backend.options.Exchange, false, nil)
+	})
 }
 
 // post sends the follower a message of its own.
@@ -159,7 +169,7 @@ func (f *follower) resume() (*tap, error) {
 func (f *follower) deleteQueue() {
 	ctx, cancel := context.WithTimeout(f.backend.life, closeTimeout)
 	defer cancel()
-	if c, err := f.link.get(ctx); err == nil {
+	if c, err := f.backend.admin.get(ctx); err == nil {
 		_ = c.deleteQueue(ctx, f.queue)
 	}
 }

@@ -146,13 +146,17 @@ func (s *source) keepOnce(a *attachment) (worked bool, err error) {
 
 func (s *source) publishHeld(a *attachment, parcels []parcel) error {
 	b := s.backend
-	ctx, cancel := context.WithTimeoutCause(a.life, max(b.options.Timeout, time.Minute), errNoAnswer)
+	ctx, cancel := context.WithTimeoutCause(a.life, b.options.longPatience(), errNoAnswer)
 	defer cancel()
 	s.mu.Lock()
 	exists := a.heldExists
 	s.mu.Unlock()
 	if !exists {
-		if _, err := a.conn.ensureQueue(ctx, parcels[0].key, b.options.Create); err != nil {
+		err := b.administerWithin(ctx, func(ctx context.Context, c *connection) error {
+			_, err := c.ensureQueue(ctx, parcels[0].key, b.options.Create)
+			return err
+		})
+		if err != nil {
 			return refused(err)
 		}
 		s.mu.Lock()

@@ -126,19 +126,13 @@ type consumerLinks struct {
 	usersPerLink int64
 }
 
-func (c *consumerLinks) add() *link {
-	l := &link{backend: c.backend, purpose: "consuming", prepare: c.backend.announce}
-	c.links = append(c.links, l)
-	return l
-}
-
 // join picks a link. The caller takes itself off users when it leaves.
 func (c *consumerLinks) join() *link {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i := 0; ; i++ {
 		if i == len(c.links) {
-			c.add()
+			c.links = append(c.links, &link{backend: c.backend, purpose: "consuming", prepare: c.backend.announce})
 		}
 		if l := c.links[i]; l.users.Load() < c.usersPerLink {
 			l.users.Add(1)

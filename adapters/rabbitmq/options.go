@@ -64,6 +64,9 @@ func (o Options) heartbeat() time.Duration {
 	return loneHeartbeat
 }
 
+// longPatience bounds a call that cannot be given up without giving leases back.
+func (o Options) longPatience() time.Duration { return max(o.Timeout, time.Minute) }
+
 func (o Options) placement(d semantics.Destination) Placement {
 	if o.Place == nil || d.Kind == semantics.Private {
 		return Placement{}

@@ -74,9 +74,11 @@ func (c *connection) ensureQueue(ctx context.Context, name string, create bool) 
 }
 
 // finishQueue is for a queue that exists, and may have been made just before a crash.
-func (c *connection) finishQueue(ctx context.Context, name string) error {
-	r := &c.dialer.registry
-	return r.inTurn(name, func() error { return r.finish(ctx, c, name) })
+func (b *Backend) finishQueue(ctx context.Context, name string) error {
+	r := &b.dialer.registry
+	return b.administerWithin(ctx, func(ctx context.Context, c *connection) error {
+		return r.inTurn(name, func() error { return r.finish(ctx, c, name) })
+	})
 }
 
 func (c *connection) findOrMakeQueue(ctx context.Context, name string, create bool) (made bool, err error) {

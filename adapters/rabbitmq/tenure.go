@@ -27,6 +27,9 @@ func (s *source) lock(ctx context.Context, c *connection) error {
 		patience = fleetLockPatience
 	}
 	if err := c.lock(ctx, o.lockQueue(s.store.native), patience); err != nil {
+		if s.lockedOn == nil && ctx.Err() != nil {
+			s.lockedOn = c // the broker may still grant it, and release then frees it
+		}
 		return err
 	}
 	if s.lockedOn = c; !o.Fleet || s.tenure.provenOn == c {
