@@ -90,7 +90,8 @@ func (s *store) ensure(ctx context.Context, c *connection) error {
 	if err != nil || isServerNamed(s.native) {
 		return err
 	}
-	if o.Create && s.name.Kind == semantics.Queue && !isReserved(s.native) {
+	listedAs, _ := s.backend.state.lastSeen(listKey(s.name))
+	if o.Create && s.name.Kind == semantics.Queue && !isReserved(s.native) && string(listedAs) != s.native {
 		// Another program may have just made it. Without the right to a decoy, that is its risk too.
 		_ = registry.flush(ctx, c, earlier)
 	}

@@ -95,3 +95,11 @@ func TestALockThatIsGrantedTooLateIsFreed(t *testing.T) {
 	}
 	newRig(t, v.URL).Claim("q").Expect()
 }
+
+func TestAListedQueueNeedsNoDecoy(t *testing.T) {
+	r, set := newSnaredRig(t, node.VHost(t).URL)
+	r.Store("q")
+	r.Reopen()
+	set.Store(&snare{"decoy", func(net.Conn) { t.Error("a decoy was declared") }})
+	r.Store("q")
+}
