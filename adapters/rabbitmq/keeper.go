@@ -25,7 +25,8 @@ type keeper struct {
 	outstanding int
 	progressAt  time.Time
 	failing     bool
-	warned      bool
+
+	warned, warnedOfHold bool
 }
 
 // keeperIsStuck says that no one should wait for the held queue.
@@ -78,7 +79,7 @@ func (s *source) finishRenewal(a *attachment, e *entry) {
 	if !e.renewing {
 		return
 	}
-	if e.renewing = false; e.gone {
+	if e.renewing, e.lastChance = false, false; e.gone {
 		delete(s.ledger.renewed, e.order)
 	}
 	a.keeper.progressAt = time.Now()

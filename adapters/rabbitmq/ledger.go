@@ -22,7 +22,9 @@ type entry struct {
 	ambiguous  bool
 	// renewing says that a copy is on its way to the held queue.
 	renewing bool
-	gone     bool
+	// lastChance says that the broker would drop it if its lease went back.
+	lastChance bool
+	gone       bool
 }
 
 func (e *entry) with(m *semantics.Message) semantics.Entry {

@@ -30,9 +30,11 @@ func (s *store) arrivalOf(d *amqp.Delivery, draft *semantics.Draft) arrival {
 	return in
 }
 
-func isEndangered(d *amqp.Delivery) bool {
+func isEndangered(d *amqp.Delivery) bool { return d.Redelivered && returnsOf(d) > 0 }
+
+func returnsOf(d *amqp.Delivery) int64 {
 	returns, _ := d.Headers[deliveryCountHeader].(int64)
-	return d.Redelivered && returns > 0
+	return returns
 }
 
 func (s *source) receive(a *attachment, f *feed, c *consumer, deliveries <-chan amqp.Delivery) {
@@ -88,6 +90,7 @@ func (s *source) takeFromMain(a *attachment, c *consumer, in arrival) {
 		s.ledger.add(e)
 	}
 	if in.endangered {
+		e.lastChance = s.store.dropsOnReturn(in.Delivery)
 		s.renew(a, e, in.Delivery)
 	}
 }

@@ -154,7 +154,7 @@ func (s *source) isAtRest(a *attachment) bool {
 		return false
 	}
 	if s.keeperIsStuck(a) {
-		return true
+		return !s.holdsLastChance(a)
 	}
 	returnsAhead := a.caughtUpAt.IsZero() && (a.main.received == 0 || a.endangered)
 	return !a.loading && !returnsAhead && a.keeper.outstanding == 0 && !s.marks.hasWork() && !s.marks.writing && !a.held.isBehind()

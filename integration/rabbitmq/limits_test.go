@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -66,6 +67,34 @@ func TestHeldMessagesOutliveADeliveryLimitOfOne(t *testing.T) {
 			})
 		}
 	}
+}
+
+// The renewal fails here for want of a held queue, as it would under an alarm.
+func TestAMessageAtItsDeliveryLimitStaysLeasedUntilItIsRenewed(t *testing.T) {
+	v := node.VHost(t)
+	n := newNative(t, v.URL)
+	n.declare("q", amqp.Table{"x-queue-type": "quorum"})
+	n.publish("", "q", amqp.Publishing{MessageId: "m"})
+	deliveries, err := n.Consume("q", "native", false, false, false, false, nil)
+	must(t, err)
+	for returns := 1; returns <= 20; returns++ {
+		d := next(t, deliveries)
+		if returns == 20 {
+			must(t, n.Cancel("native", false))
+		}
+		must(t, d.Reject(true))
+	}
+	o := options(t, v.User(`^(q|jmsgate\.(lock|state).*)$`, ".*", ".*"))
+	o.Timeout = 5 * time.Second
+	r := adaptertest.NewRig(t, opener(o))
+	c := r.Claim("q")
+	message := c.Await(1)[0].Message
+	c.Close()
+	if _, err := c.Store.Open(adaptertest.NewWatch()); err == nil {
+		t.Fatal("the lease went back")
+	}
+	n.declare("jmsgate.held.q", amqp.Table{"x-queue-type": "quorum"})
+	r.Claim("q").Expect(message)
 }
 
 func TestTwinsWithoutAnIDAreAllKept(t *testing.T) {
