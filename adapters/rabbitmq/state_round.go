@@ -90,7 +90,8 @@ func (s *state) underLock(c *connection) error {
 	if err != nil {
 		return err
 	}
-	if q.Consumers > 0 {
+	if q.Consumers > 0 { // it may hold pieces, and a snapshot without those would lose them
+		o.Log.Warn("the gateway's state waits for another consumer to leave; if a node of the cluster is down, start it or forget it", "queue", q.Name)
 		return semantics.ErrClaimed
 	}
 	out, err := openOutlet(c)
