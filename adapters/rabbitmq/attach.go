@@ -86,7 +86,7 @@ func (s *source) attachFirst(ctx context.Context) (*attachment, error) {
 
 func (s *source) attach(ctx context.Context, c *connection) (*attachment, error) {
 	o, queue := s.backend.options, s.store.native
-	if err := s.lock(ctx, c); err != nil {
+	if err := s.lock(c); err != nil {
 		return nil, err
 	}
 	rest := sharedQueueRest

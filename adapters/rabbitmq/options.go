@@ -64,7 +64,7 @@ func (o Options) heartbeat() time.Duration {
 	return loneHeartbeat
 }
 
-// longPatience bounds a call that cannot be given up without giving leases back.
+// longPatience bounds a call that does harm if it is given up.
 func (o Options) longPatience() time.Duration { return max(o.Timeout, time.Minute) }
 
 func (o Options) placement(d semantics.Destination) Placement {

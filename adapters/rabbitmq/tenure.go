@@ -21,15 +21,15 @@ type tenure struct {
 }
 
 // lock takes the claim's lock, for the first time or after a lost connection.
-func (s *source) lock(ctx context.Context, c *connection) error {
+func (s *source) lock(c *connection) error {
 	o, patience := s.backend.options, lockPatience
 	if o.Fleet && s.lockedOn == nil {
 		patience = fleetLockPatience
 	}
+	// A lock that is granted after the wait for it has ended would never be freed.
+	ctx, cancel := context.WithTimeoutCause(s.life, o.longPatience(), errNoAnswer)
+	defer cancel()
 	if err := c.lock(ctx, o.lockQueue(s.store.native), patience); err != nil {
-		if s.lockedOn == nil && ctx.Err() != nil {
-			s.lockedOn = c // the broker may still grant it, and release then frees it
-		}
 		return err
 	}
 	if s.lockedOn = c; !o.Fleet || s.tenure.provenOn == c {
