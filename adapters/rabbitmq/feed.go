@@ -85,7 +85,7 @@ func (f *feed) nextPrefetch() int {
 // census counts the consumers that the broker may know of. One whose last lease was
 // just acknowledged lingers there.
 func (f *feed) census() int {
-	if len(f.leases.recent) == 0 || time.Since(f.leases.recent[len(f.leases.recent)-1].at) > time.Second || len(f.consumers) > 64 {
+	if time.Since(f.leases.sentAt) > time.Second || len(f.consumers) > 64 {
 		f.consumers = slices.DeleteFunc(f.consumers, func(c *consumer) bool { return c.retired && c.open == 0 && c != f.active() })
 	}
 	return len(f.consumers)

@@ -2,6 +2,7 @@ package rabbitmq
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -15,4 +16,15 @@ func TestOnlyASharedQueueBlamesAShortfallOnAnotherConsumer(t *testing.T) {
 			t.Errorf("with held %t, %d messages are expected, want %d", held, f.shortfall(0), want)
 		}
 	}
+}
+
+func TestAConsumerWhoseLeasesWereJustRenewedStillCounts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		old := &consumer{retired: true}
+		f := &feed{consumers: []*consumer{old, {}}}
+		f.leases.add(1, old).discard()
+		if f.leases.take(time.Now(), true); f.census() != 2 {
+			t.Error("the broker may still count it, and it would pass for a native one")
+		}
+	})
 }

@@ -43,6 +43,8 @@ type leases struct {
 	due  []acknowledgement
 	// recent has what was sent, in order of time.
 	recent []acknowledgement
+	// sentAt is when the last was sent, with an entry or without.
+	sentAt time.Time
 }
 
 func (l *leases) add(tag uint64, c *consumer) *lease {
@@ -76,7 +78,7 @@ func (l *leases) take(now time.Time, all bool) (taken acks) {
 			}
 			taken.singles = append(taken.singles, a.lease.tag)
 		}
-		a.lease.sent = true
+		a.lease.sent, l.sentAt = true, now
 		a.lease.consumer.open--
 		l.open--
 		if a.entry != nil {
