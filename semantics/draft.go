@@ -97,8 +97,13 @@ func (d *Draft) fields() [fieldCount]*[]byte {
 
 // Message encodes the draft. The result shares no memory with it.
 func (d *Draft) Message() *Message {
-	head := d.AppendHead(make([]byte, 0, d.headSize()+len(d.Body)))
-	return &Message{head: slices.Clip(head), body: append(head, d.Body...)[len(head):]}
+	room := d.headSize()
+	if len(d.Body) < largeBody { // append spares a larger one the zeroing of its room
+		room += len(d.Body)
+	}
+	head := d.AppendHead(make([]byte, 0, room))
+	whole := append(head, d.Body...)
+	return &Message{head: whole[:len(head):len(head)], body: slices.Clip(whole[len(head):])}
 }
 
 // headSize is what AppendHead appends.

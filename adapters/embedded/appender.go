@@ -3,6 +3,7 @@ package embedded
 import (
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -38,25 +39,36 @@ func (a *appender) open(number uint64, create bool) (err error) {
 	return err
 }
 
-// write uses WriteAt, because vfs lets Write scribble on what it is given.
-func (a *appender) write(body []byte, persistent bool) (offset uint64, err error) {
-	offset = a.end
+// write goes piece by piece, so that the disk works and the checksum finds its bytes in the cache.
+func (a *appender) write(body []byte, persistent bool) (at extent, err error) {
+	at = extent{size: uint64(len(body)), offset: a.end}
+	a.syncOwed = a.syncOwed || persistent
+	for piece := range slices.Chunk(body, writeBackSize) {
+		at.checksum = extendChecksum(at.checksum, piece)
+		if err := a.writePiece(piece); err != nil {
+			return at, err
+		}
+	}
+	return at, nil
+}
+
+// writePiece uses WriteAt, because vfs lets Write scribble on what it is given.
+func (a *appender) writePiece(piece []byte) (err error) {
 	for {
-		if _, err = a.file.WriteAt(body, int64(offset)); err == nil {
+		if _, err = a.file.WriteAt(piece, int64(a.end)); err == nil {
 			break
 		}
 		if !a.db.fs.makeRoom(a.path, err) {
-			return 0, err
+			return err
 		}
 	}
-	a.end += (uint64(len(body)) + blockSize - 1) / blockSize * blockSize
-	a.syncOwed = a.syncOwed || persistent
+	a.end += (uint64(len(piece)) + blockSize - 1) / blockSize * blockSize
 	// Anywhere else, SyncTo is a whole sync.
 	if runtime.GOOS == "linux" && a.syncOwed && a.end-a.writtenBack >= writeBackSize {
 		a.writtenBack = a.end
 		_, err = a.file.SyncTo(int64(a.end))
 	}
-	return offset, err
+	return err
 }
 
 // sync makes the persistent bodies durable.

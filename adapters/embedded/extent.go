@@ -16,7 +16,9 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // extent says where a body is. Segments are numbered from 1; 0 means in Pebble.
 type extent struct{ size, segment, offset, checksum uint64 }
 
-func checksumOf(body []byte) uint64 { return uint64(crc32.Checksum(body, castagnoli)) }
+func extendChecksum(sum uint64, more []byte) uint64 {
+	return uint64(crc32.Update(uint32(sum), castagnoli, more))
+}
 
 func (db *database) segmentPath(number uint64) string {
 	return db.fs.PathJoin(db.dir, segmentPrefix+strconv.FormatUint(number, 10))
@@ -40,7 +42,7 @@ func (db *database) readExtent(at extent) ([]byte, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if n < len(body) || checksumOf(body) != at.checksum {
+	if n < len(body) || extendChecksum(0, body) != at.checksum {
 		return nil, fmt.Errorf("%w: the body at offset %d of %s fails its checksum", errDamaged, at.offset, path)
 	}
 	return body, nil

@@ -1,6 +1,9 @@
 package embedded
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // segments keeps large bodies in files beside Pebble, which would copy each three
 // times and write it twice. Two rules make that safe across a crash:
@@ -25,8 +28,8 @@ type segment struct {
 	number  uint64
 	live    uint64 // the bytes of the bodies that are still held
 	changed time.Time
-	// reusable says that this process made the file, and that it has the usual size.
-	reusable bool
+	// room is the size that the file may have, or 0 if an earlier process made it.
+	room uint64
 }
 
 func newSegments(e *edit) *segments {
@@ -38,34 +41,39 @@ func (s *segments) write(body []byte, persistent bool) extent {
 	size, limit := uint64(len(body)), s.edit.db.sizes.segment()
 	if s.current == nil || s.appender.end+size > limit {
 		s.seal()
-		s.begin()
+		s.begin(max(size, limit))
 	}
 	if s.edit.err != nil {
 		return extent{}
 	}
-	offset, err := s.appender.write(body, persistent)
+	at, err := s.appender.write(body, persistent)
 	s.edit.check(err)
+	at.segment = s.current.number
 	s.current.live += size
 	s.current.changed = time.Now()
-	s.current.reusable = s.current.reusable && size <= limit
-	return extent{size: size, segment: s.current.number, offset: offset, checksum: checksumOf(body)}
+	return at
 }
 
 func (s *segments) sync() { s.edit.check(s.appender.sync()) }
 
 // begin prefers a spare: a sync is much cheaper if the file need not grow.
-func (s *segments) begin() {
+func (s *segments) begin(room uint64) {
 	if s.edit.err != nil {
 		return
 	}
-	last := len(s.spare) - 1
-	reuse := last >= 0 && s.spare[last].reusable
+	at := len(s.spare) - 1
+	for at >= 0 && (s.spare[at].room < room/2 || s.spare[at].room > room+room/4) {
+		at--
+	}
+	reuse := at >= 0
 	if reuse {
-		s.current, s.spare = s.spare[last], s.spare[:last]
+		s.current = s.spare[at]
+		s.spare = slices.Delete(s.spare, at, at+1)
 	} else {
 		s.lastNumber++
-		s.current = &segment{number: s.lastNumber, reusable: true}
+		s.current = &segment{number: s.lastNumber}
 	}
+	s.current.room = max(s.current.room, room)
 	s.inUse[s.current.number] = s.current
 	s.edit.check(s.appender.open(s.current.number, !reuse))
 }
