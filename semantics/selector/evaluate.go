@@ -69,10 +69,17 @@ func (n *node) any(m Fields) truth {
 // both are false of a string, and of NaN.
 func (n *node) between(m Fields) truth {
 	v, low, high := n.operands[0].value(m), n.operands[1].value(m), n.operands[2].value(m)
+	if v.Kind == Untyped && low.Kind == high.Kind && low.Kind.isNumber() {
+		v = convertFor(v, low.Kind) // once for both
+	}
 	if n.negated {
 		return max(compare(opLess, v, low), compare(opGreater, v, high))
 	}
-	return min(compare(opGreaterOrEqual, v, low), compare(opLessOrEqual, v, high))
+	above := compare(opGreaterOrEqual, v, low)
+	if above == isFalse {
+		return isFalse
+	}
+	return min(above, compare(opLessOrEqual, v, high))
 }
 
 // testText evaluates IN and LIKE. Anything but text matches neither them nor
