@@ -22,22 +22,29 @@ func (e *echo) covers(offset int64) bool { return e.from <= offset && offset < e
 
 func costOf(m *semantics.Message) int { return entryCost + len(m.Head()) + len(m.Body()) }
 
-// echo hands a job's confirmed sends to the claim on their queue, if this gateway has it.
+// echo hands a job's confirmed sends to the claims on their queues that this gateway has.
 func (b *Backend) echo(j *job) {
-	if !j.echoable {
-		return
-	}
-	to, first := j.sends[0].to, j.sends[0].record
-	for i, s := range j.sends {
-		if s.to != to || s.record.Partition != first.Partition || s.record.Offset != first.Offset+int64(i) {
-			return
+	for sends := j.sends; j.echoable && len(sends) > 0; {
+		run := 1
+		for run < len(sends) && sends[run].follows(sends[run-1]) {
+			run++
 		}
+		b.echoRun(sends[:run])
+		sends = sends[run:]
 	}
+}
+
+func (s send) follows(last send) bool {
+	return s.to == last.to && s.record.Partition == last.record.Partition && s.record.Offset == last.record.Offset+1
+}
+
+func (b *Backend) echoRun(sends []send) {
+	to, first := sends[0].to, sends[0].record
 	partition := fetch.Partition{Topic: first.Topic, ID: b.reader.IDOf(first.Topic), Number: first.Partition}
 	b.ledger.mu.Lock()
 	defer b.ledger.mu.Unlock()
 	if c := to.reader; c != nil && c.partOf[partition] != nil && first.Offset >= 0 { // a retry may get no offset
-		c.partOf[partition].addEcho(first.Offset, j.sends)
+		c.partOf[partition].addEcho(first.Offset, sends)
 	}
 }
 
