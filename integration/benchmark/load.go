@@ -26,14 +26,16 @@ func (in *instance) warmUp(repeat int) time.Duration {
 	case repeat > 0 || !in.server.jvm:
 		return settling
 	case in.runs == 0:
-		return settling + 8*in.plan.warmUp
+		return settling + 20*in.plan.warmUp
 	}
 	return settling + in.plan.warmUp
 }
 
 // load makes one measurement.
 func (in *instance) load(ctx context.Context, w workload, warmUp, duration time.Duration) (bench.Result, error) {
-	in.runs++
+	if in.runs++; w.queues > 0 { // a broker's first write to each queue is slow
+		warmUp, duration = warmUp+3*in.plan.warmUp, 2*duration
+	}
 	switch {
 	case in.server.native != nil:
 		return runNative(ctx, in.server.native(in), w, warmUp, duration)

@@ -26,17 +26,18 @@ const (
 	// latencySample keeps the cost of timing out of the rate.
 	latencySample = 16
 	nativeStall   = 30 * time.Second
+	queueSetUp    = 100 * time.Millisecond
 )
 
 // nativeClient connects a broker's own client library to a load. Each of the
 // lanes gets a producer, and there are as many consumers.
 type nativeClient func(ctx context.Context, load *nativeLoad) (send func(lane int, bodies [][]byte) error, stop func(), err error)
 
-// nativeLoad is a row's messages without STOMP, a gateway or the row's feature. It counts
+// nativeLoad is a row's messages and queues without STOMP, a gateway or the row's feature. It counts
 // deliveries, and leaves their order and content unchecked. All that favours it.
 type nativeLoad struct {
+	shape
 	lanes []nativeLane
-	size  int
 	paced bool // it sends one message each millisecond, and times them all
 	epoch time.Time
 	fail  context.CancelCauseFunc
@@ -49,19 +50,20 @@ type nativeLoad struct {
 type nativeLane struct {
 	receipts, window     int64
 	sent                 int64
+	turn                 int
 	confirmed, delivered atomic.Int64
 	moved                chan struct{}
 }
 
 func runNative(ctx context.Context, client nativeClient, w workload, warmUp, duration time.Duration) (bench.Result, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, warmUp+duration+nativeStall, errors.New("not all messages were confirmed and delivered"))
+	ctx, cancel := context.WithTimeoutCause(ctx, warmUp+duration+nativeStall+time.Duration(w.queues)*queueSetUp, errors.New("not all messages were confirmed and delivered"))
 	defer cancel()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	s := w.shape()
 	// More producers share the connections, as they do behind a gateway.
 	lanes := min(s.producers, nativePairs)
-	load := &nativeLoad{lanes: make([]nativeLane, lanes), size: s.size, paced: w.latency, epoch: time.Now(), fail: fail}
+	load := &nativeLoad{shape: s, lanes: make([]nativeLane, lanes), paced: w.latency, epoch: time.Now(), fail: fail}
 	for i := range load.lanes {
 		lane := &load.lanes[i]
 		lane.receipts, lane.moved = int64(s.producers*s.pending/lanes), make(chan struct{}, 1)
@@ -129,6 +131,35 @@ func (l *nativeLoad) newBodies(index int, filler []byte) [][]byte {
 		lane.sent++
 	}
 	return bodies
+}
+
+// newNames has one for each of the load's queues.
+func (l *nativeLoad) newNames() (names []string) {
+	run := rand.Text()
+	for i := range l.queues {
+		names = append(names, fmt.Sprintf("native.%s.%d", run, i))
+	}
+	return names
+}
+
+// shareOf is the queues of one consumer. All share a lone one.
+func (l *nativeLoad) shareOf(names []string, consumer int) []string {
+	if len(names) == 1 {
+		return names
+	}
+	return names[consumer*len(names)/len(l.lanes) : (consumer+1)*len(names)/len(l.lanes)]
+}
+
+// headers are like the properties of jmsgate bench.
+func (l *nativeLoad) headers(yield func(name, value string) bool) {
+	for i := 0; i < l.properties && yield(fmt.Sprint("property", i), fmt.Sprint("the value of ", i)); i++ {
+	}
+}
+
+// nextQueue has a lane send to the queues in turn.
+func (l *nativeLoad) nextQueue(lane int) int {
+	l.lanes[lane].turn++
+	return l.lanes[lane].turn % l.queues
 }
 
 func (l *nativeLoad) confirmed(lane int) {

@@ -10,26 +10,28 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-const (
-	nativeQueue = "native"
-	// nativeAckEvery is well below the window, so that no consumer runs out of credit.
-	nativeAckEvery = 100
-)
+// nativeAckEvery is well below the window, so that no consumer runs out of credit.
+const nativeAckEvery = 100
 
 // amqpRun is the connections of one run: one for each producer and consumer.
 type amqpRun struct {
 	load        *nativeLoad
+	queues      []string
+	headers     amqp.Table
 	connections []*amqp.Connection
 	producers   []*amqp.Channel
 	reading     sync.WaitGroup
 }
 
-// amqp091 sends persistent messages with confirms to one quorum queue.
+// amqp091 sends persistent messages with confirms to quorum queues.
 func amqp091(url string) nativeClient {
 	return func(_ context.Context, load *nativeLoad) (func(int, [][]byte) error, func(), error) {
-		r := &amqpRun{load: load}
+		r := &amqpRun{load: load, queues: load.newNames(), headers: amqp.Table{}}
+		for name, value := range load.headers {
+			r.headers[name] = value
+		}
 		for lane := range load.lanes {
-			if err := errors.Join(r.addProducer(url, lane), r.addConsumer(url)); err != nil {
+			if err := errors.Join(r.addProducer(url, lane), r.addConsumer(url, lane)); err != nil {
 				r.stop()
 				return nil, nil, err
 			}
@@ -44,12 +46,7 @@ func (r *amqpRun) open(url string) (*amqp.Channel, error) {
 		return nil, err
 	}
 	r.connections = append(r.connections, connection)
-	channel, err := connection.Channel()
-	if err != nil {
-		return nil, err
-	}
-	_, err = channel.QueueDeclare(nativeQueue, true, false, false, false, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum})
-	return channel, err
+	return connection.Channel()
 }
 
 func (r *amqpRun) addProducer(url string, lane int) error {
@@ -70,22 +67,32 @@ func (r *amqpRun) addProducer(url string, lane int) error {
 	return channel.Confirm(false)
 }
 
-func (r *amqpRun) addConsumer(url string) error {
+func (r *amqpRun) addConsumer(url string, lane int) error {
 	channel, err := r.open(url)
 	if err == nil {
 		err = channel.Qos(nativePrefetch, 0, false)
 	}
-	if err != nil {
+	for _, queue := range r.load.shareOf(r.queues, lane) {
+		if err == nil {
+			err = r.consume(channel, queue)
+		}
+	}
+	return err
+}
+
+func (r *amqpRun) consume(channel *amqp.Channel, queue string) error {
+	if _, err := channel.QueueDeclare(queue, true, false, false, false, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum}); err != nil {
 		return err
 	}
-	deliveries, err := channel.Consume(nativeQueue, "", false, false, false, false, nil)
+	deliveries, err := channel.Consume(queue, "", false, false, false, false, nil)
 	if err != nil {
 		return err
 	}
 	r.reading.Go(func() {
 		for delivery := range deliveries {
-			if delivery.DeliveryTag%min(nativeAckEvery, uint64(r.load.lanes[0].window)) == 0 {
-				r.load.check(delivery.Ack(true))
+			// Among several queues, a later acknowledgement could have covered it, which is an error.
+			if several := len(r.queues) > 1; several || delivery.DeliveryTag%min(nativeAckEvery, uint64(r.load.lanes[0].window)) == 0 {
+				r.load.check(delivery.Ack(!several))
 			}
 			r.load.delivered(delivery.Body)
 		}
@@ -95,18 +102,15 @@ func (r *amqpRun) addConsumer(url string) error {
 
 func (r *amqpRun) send(lane int, bodies [][]byte) error {
 	for _, body := range bodies {
-		if err := r.producers[lane].Publish("", nativeQueue, true, false, amqp.Publishing{DeliveryMode: amqp.Persistent, Body: body}); err != nil {
+		message := amqp.Publishing{DeliveryMode: amqp.Persistent, Headers: r.headers, Body: body}
+		if err := r.producers[lane].Publish("", r.queues[r.load.nextQueue(lane)], true, false, message); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// stop deletes the queue, whose last messages are not acknowledged and would reach the next run.
 func (r *amqpRun) stop() {
-	if len(r.producers) > 0 {
-		_, _ = r.producers[0].QueueDelete(nativeQueue, false, false, false) // if not, the next run fails on repeats
-	}
 	for _, connection := range r.connections {
 		_ = connection.Close() // the measurement is over
 	}

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"sync"
 	"time"
 
@@ -15,12 +14,16 @@ import (
 // nativeLinger gathers a window of records into one batch. A longer one leaves the producer idle.
 const nativeLinger = 200 * time.Microsecond
 
-// franzGo gives each producer and consumer a client and a partition of a new topic.
+// franzGo gives each producer and consumer a client, and a partition of a new topic or a share of several.
 // Its defaults are acks=all and idempotence.
 func franzGo(address string) nativeClient {
 	return func(ctx context.Context, load *nativeLoad) (func(int, [][]byte) error, func(), error) {
-		topic := "native." + rand.Text()
-		clients, err := newKafkaClients(ctx, address, topic, load)
+		topics := load.newNames()
+		var headers []kgo.RecordHeader
+		for name, value := range load.headers {
+			headers = append(headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
+		}
+		clients, err := newKafkaClients(ctx, address, topics, load)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -35,7 +38,7 @@ func franzGo(address string) nativeClient {
 			}
 			records := make([]kgo.Record, len(bodies))
 			for i, body := range bodies {
-				records[i] = kgo.Record{Topic: topic, Partition: int32(lane), Value: body}
+				records[i] = kgo.Record{Topic: topics[load.nextQueue(lane)], Partition: int32(lane) % load.partitions(), Headers: headers, Value: body}
 				clients[lane].Produce(ctx, &records[i], done)
 			}
 			return nil
@@ -44,8 +47,10 @@ func franzGo(address string) nativeClient {
 	}
 }
 
+func (l *nativeLoad) partitions() int32 { return int32(max(len(l.lanes)/l.queues, 1)) }
+
 // newKafkaClients returns the producers, then the consumers.
-func newKafkaClients(ctx context.Context, address, topic string, load *nativeLoad) (clients []*kgo.Client, err error) {
+func newKafkaClients(ctx context.Context, address string, topics []string, load *nativeLoad) (clients []*kgo.Client, err error) {
 	pairs, linger := int32(len(load.lanes)), nativeLinger
 	if load.paced || load.lanes[0].receipts == 1 { // there is nothing to gather
 		linger = 0
@@ -57,14 +62,17 @@ func newKafkaClients(ctx context.Context, address, topic string, load *nativeLoa
 			kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.ProducerBatchMaxBytes(int32(max(1<<20, 2*load.size))),
 		}
 		if i >= pairs {
-			options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-				kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{topic: {i - pairs: kgo.NewOffset().AtStart()}}))
+			share := map[string]map[int32]kgo.Offset{}
+			for _, topic := range load.shareOf(topics, int(i-pairs)) {
+				share[topic] = map[int32]kgo.Offset{(i - pairs) % load.partitions(): kgo.NewOffset().AtStart()}
+			}
+			options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.ConsumePartitions(share))
 		}
 		client, err := kgo.NewClient(options...)
 		if err == nil {
 			clients = append(clients, client)
 			if i == 0 {
-				_, err = kadm.NewClient(client).CreateTopic(ctx, pairs, 1, map[string]*string{"max.message.bytes": new("67108864")}, topic)
+				_, err = kadm.NewClient(client).CreateTopics(ctx, load.partitions(), 1, map[string]*string{"max.message.bytes": new("67108864")}, topics...)
 			}
 		}
 		if err != nil {

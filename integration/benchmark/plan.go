@@ -36,7 +36,7 @@ func parsePlan(args []string) (plan, error) {
 	workloadNames := flags.String("workloads", namesOf(workloads), "the rows to measure")
 	seconds := flags.Float64("seconds", 1.5, "the length of one measurement")
 	flags.IntVar(&p.repeats, "repeats", 1, "measurements to take the median of")
-	flags.DurationVar(&p.warmUp, "warm-up", time.Second, "unmeasured load before each row on a JVM, and 8 times as much before its first")
+	flags.DurationVar(&p.warmUp, "warm-up", time.Second, "unmeasured load before each row on a JVM, and 20 times as much before its first")
 	flags.IntVar(&p.backlog, "backlog", 10_000_000, "the most messages in a backlog; slow servers get fewer")
 	flags.BoolVar(&p.ceilings, "ceilings", false, "measure the ceilings of all rows, not only of those under their target")
 	flags.BoolVar(&p.disk, "disk", true, "measure the disk's ceilings")

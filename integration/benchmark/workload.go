@@ -18,6 +18,7 @@ const floor = 2
 type workload struct {
 	name, title                            string
 	producers, receipts, transaction, size int
+	properties, queues                     int
 	flags                                  string // further ones of jmsgate bench, which win over the base's
 	scheme                                 string
 	bare                                   bool // it starts from the defaults of jmsgate bench, not from the base
@@ -31,18 +32,19 @@ type workload struct {
 
 // shape is what a ceiling depends on.
 type shape struct {
-	producers int
-	pending   int // messages that each producer may have unconfirmed
-	size      int
+	producers          int
+	pending            int // messages that each producer may have unconfirmed
+	size               int
+	properties, queues int
 }
 
 func (w workload) String() string { return w.name }
 
 func (w workload) shape() shape {
-	return shape{cmp.Or(w.producers, 4), cmp.Or(w.receipts, 500) * max(w.transaction, 1), cmp.Or(w.size, bench.DefaultBodySize)}
+	return shape{cmp.Or(w.producers, 4), cmp.Or(w.receipts, 500) * max(w.transaction, 1), cmp.Or(w.size, bench.DefaultBodySize), w.properties, max(w.queues, 1)}
 }
 
-// stores says that the row is bound by how fast one queue can store messages.
+// stores says that the row is bound by how fast its queues can store messages.
 func (w workload) stores() bool { return !w.bare && !w.topic && w.feature != backlogs }
 
 // args are those of jmsgate bench, but for the times.
@@ -52,8 +54,8 @@ func (w workload) args(node *peer.Node) []string {
 		flags = "/topic/bench." + w.name
 	}
 	if s := w.shape(); !w.bare {
-		flags += fmt.Sprintf(" --persistent --producers %d --receipts %d --transaction %d --size %d --consumers 4",
-			s.producers, s.pending/max(w.transaction, 1), w.transaction, s.size)
+		flags += fmt.Sprintf(" --persistent --producers %d --receipts %d --transaction %d --size %d --properties %d --destinations %d --consumers 4",
+			s.producers, s.pending/max(w.transaction, 1), w.transaction, s.size, w.properties, w.queues)
 	}
 	if !w.bare && w.scheme != peer.AMQP {
 		flags += " --ack client-individual"
