@@ -93,6 +93,7 @@ func TestALockThatIsGrantedTooLateIsFreed(t *testing.T) {
 	if _, err := store.Open(adaptertest.NewWatch()); err == nil {
 		t.Fatal("the claim came in time")
 	}
+	r.Claim("next") // on the same connection, so the lock has been answered
 	newRig(t, v.URL).Claim("q").Expect()
 }
 
