@@ -10,7 +10,7 @@ const (
 	largestBatch   = 256 << 10 // only a single large frame grows a buffer past this
 	batchStep      = 4         // the factor by which busy reads grow it
 	patience       = 8         // small reads in a row before it shrinks
-	poolClasses    = 15        // powers of two from smallestBuffer to 16 MiB
+	poolClasses    = 14        // powers of two from smallestBuffer to 8 MiB
 )
 
 // buffer holds the bytes between a read and their parsing, and sizes itself to
