@@ -34,10 +34,13 @@ func (q *queue) dispatch() (delivered bool) {
 func (q *queue) gatherActive() []*Consumer {
 	q.active = q.active[:0]
 	first := min(q.turn, len(q.consumers))
+	sole, needed := q.soleSupply()
 	for _, part := range [2][]*Consumer{q.consumers[first:], q.consumers[:first]} {
-		for _, c := range part {
-			if q.hasWaiting(c) && c.hasCredit() && !q.standsBy(c) {
-				q.active = append(q.active, c)
+		for i := 0; i < len(part) && needed > 0; i++ {
+			if c := part[i]; q.hasWaiting(c) && c.hasCredit() && !q.standsBy(c) {
+				if q.active = append(q.active, c); c.lane == sole && c.bundle == nil {
+					needed--
+				}
 			}
 		}
 	}
@@ -47,6 +50,24 @@ func (q *queue) gatherActive() []*Consumer {
 		slices.SortStableFunc(q.active, func(a, b *Consumer) int { return cmp.Compare(b.priority, a.priority) })
 	}
 	return q.active
+}
+
+// soleSupply finds the one lane that has messages, and how many consumers would empty it in a
+// round, so that a lone message does not visit thousands. Where that is not so simple, it asks for all.
+func (q *queue) soleSupply() (sole *lane, needed int) {
+	if q.ranked+len(q.groups.byKey)+len(q.draining) > 0 {
+		return nil, math.MaxInt
+	}
+	for _, l := range q.lanes {
+		if l.consumers == 0 || l.size() == 0 {
+			continue
+		}
+		if sole != nil || l.browse != nil {
+			return nil, math.MaxInt
+		}
+		sole, needed = l, l.size()
+	}
+	return sole, needed
 }
 
 func (q *queue) hasWaiting(c *Consumer) bool {
