@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"jmsgate/gateway/amqp/codec"
+	"jmsgate/gateway/amqp/message"
 	"jmsgate/semantics"
 )
 
@@ -14,7 +15,7 @@ type consumer struct {
 	inner *semantics.Consumer
 	// sendsSettled is the client's wish; takesAnswers is false then, and for a browser.
 	sendsSettled, takesAnswers bool
-	browses                    bool
+	browses, wantsTrueTo       bool
 	// defaultOutcome is that of a delivery which is settled with none.
 	defaultOutcome semantics.Outcome
 	// sizeLimit is the client's; 0 is none.
@@ -48,6 +49,7 @@ func (c *connection) attachConsumer(l *link, attach *codec.Attach) (codec.Value,
 	k := &consumer{
 		link: l, sendsSettled: attach.SenderMode == codec.SendSettled, sizeLimit: attach.MaxMessageSize,
 		browses: spec.Browse, recalled: attach.Source.IsNull(), defaultOutcome: semantics.Failed,
+		wantsTrueTo: source.Capabilities.Has(message.TrueToCapability),
 	}
 	if outcome, ok := outcomeOf(source.DefaultOutcome); ok {
 		k.defaultOutcome = outcome

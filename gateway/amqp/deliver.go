@@ -100,6 +100,7 @@ func (w *writer) begin(k *consumer, event *semantics.Event) {
 	var encoded message.Encoded
 	m, readable := event.Message()
 	if readable {
+		w.renderer.Audience.TrueTo = k.wantsTrueTo
 		encoded = w.renderer.Render(m, event.Count, w.now)
 	}
 	if size := uint64(encoded.Size()); k.sizeLimit > 0 && size > k.sizeLimit {

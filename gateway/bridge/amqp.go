@@ -8,6 +8,7 @@ import (
 	"net/url"
 
 	"jmsgate/gateway/amqp/codec"
+	"jmsgate/gateway/amqp/message"
 	"jmsgate/gateway/bridge/amqpclient"
 	"jmsgate/semantics"
 )
@@ -57,7 +58,11 @@ func (e *amqpEnd) terminus(role codec.Descriptor, d semantics.Destination) codec
 	case e.flavour == classic:
 		address = kind + "://" + address
 	}
-	return codec.Terminus{Kind: role, Address: []byte(address), Capabilities: codec.NewSymbols(kind)}
+	capabilities := []string{kind}
+	if e.flavour == jmsgate && role == codec.Source && d.IsPattern() {
+		capabilities = append(capabilities, message.TrueToCapability)
+	}
+	return codec.Terminus{Kind: role, Address: []byte(address), Capabilities: codec.NewSymbols(capabilities...)}
 }
 
 func (e *amqpEnd) gateway() string { return e.flavour.gateway(e.conn.ContainerID) }

@@ -125,3 +125,12 @@ func TestAnEditShowsOverAMQP(t *testing.T) {
 		}
 	}
 }
+
+func TestAWildcardIsMappedThoughTheSenderGaveNoTo(t *testing.T) {
+	t.Parallel()
+	far := startRemote(t, "amqp", "")
+	g := rig.Start(t, "bridges:\n"+bridged(far.end("/queue/in.*"), "'/queue/out.*'"), rig.Embedded)
+	conn, link := attach(t, far.url, codec.Target, "/queue/in.eu")
+	check(t, conn.Send([]amqpclient.Outgoing{{Link: link, Payload: []byte(durableHeader + textSection)}}))
+	g.Subscribe("/queue/out.eu").Take("text")
+}

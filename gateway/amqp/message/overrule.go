@@ -27,10 +27,13 @@ func FieldOf(role dialect.Role, name string) (field Field, found bool) {
 // Overrule has the field made from the draft, whatever its sender had put there.
 func (f Field) Overrule(d *semantics.Draft) {
 	var o original
-	if !o.read(d.Original) {
-		return
+	if o.read(d.Original) {
+		o.overrule(f)
+		d.Original = o.append(nil)
 	}
+}
+
+func (o *original) overrule(f Field) {
 	o.flags, o.fields, o.items[f] = o.flags|hadProperties, max(o.fields, byte(f)+1), nil
 	o.underived &^= 1 << f
-	d.Original = o.append(nil)
 }

@@ -18,7 +18,12 @@ type Audience struct {
 	JMS bool
 	// DefaultKind is what a bare address means when another client sends to it.
 	DefaultKind semantics.Kind
+	// TrueTo has the field to name the message's destination, whatever the sender put there.
+	TrueTo bool
 }
+
+// TrueToCapability asks for Audience.TrueTo in a source. A bridge that maps a wildcard needs it.
+const TrueToCapability = "jmsgate:true-to"
 
 // Encoded is a message in three parts, of which only the first is the renderer's memory.
 type Encoded [3][]byte
@@ -82,6 +87,9 @@ func (r *Renderer) appendSections(m *semantics.Message) (body, footer []byte) {
 		addJavaNames(d)
 	} else if kind, _ := splitReplyTo(d.ReplyTo); !cameAsAMQP && kind != r.Audience.DefaultKind {
 		o.items[replyTo] = appendText(nil, codec.String8, d.ReplyTo)
+	}
+	if r.Audience.TrueTo {
+		o.overrule(to)
 	}
 	r.layout.pick(d, o)
 	r.out = appendAnnotations(r.out, d, o.flags, o.items[otherAnnotations])
