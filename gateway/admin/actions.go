@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
@@ -82,9 +83,10 @@ func (c *call) cancelDelayed() (_ any, err error) {
 	return nil, c.work(cancelling, steps)
 }
 
-// work does the steps in turn, and stops at the first that fails.
+// work does the steps in turn, and stops at the first that fails, unless only its target is full.
 func (c *call) work(act procedure[semantics.Progress], steps []question) error {
 	report, limit := c.newProgress(), int64(c.query.Limit)
+	var full error
 	for _, q := range steps {
 		if limit > 0 && c.done >= limit {
 			break
@@ -99,9 +101,12 @@ func (c *call) work(act procedure[semantics.Progress], steps []question) error {
 			report.finishStep()
 		case len(steps) == 1:
 			return report.end(err)
+		case statusOf(err) == statusOf(semantics.ErrFull):
+			report.finishStep()
+			full = cmp.Or(full, fmt.Errorf("%s: %w", step, err))
 		case statusOf(err) != http.StatusNotFound: // or it has gone since it was listed
 			return report.end(fmt.Errorf("%s: %w", step, err))
 		}
 	}
-	return report.end(nil)
+	return report.end(full)
 }

@@ -114,6 +114,22 @@ func TestPauseOutlivesARestart(t *testing.T) {
 	})
 }
 
+func TestAFullQueueStopsNoOthersRedrive(t *testing.T) {
+	t.Parallel()
+	o := operator{rig.Start(t, listeners+"destinations: [{match: /queue/a, max_backlog: 1}]", rig.Embedded), t}
+	for _, queue := range []string{"/queue/a", "/queue/b"} {
+		sub := o.Subscribe(queue, individual)
+		sub.Send(queue, "dead")
+		sub.Take("dead").Nack(reject)
+		sub.Disconnect()
+	}
+	o.Connect().Send("/queue/a", "filling")
+	if _, err := o.client().Work(t.Context(), api.Redrive, api.Query{Destination: "/queue/DLQ.>"}, nil, nil); err == nil || !strings.Contains(err.Error(), "full") {
+		t.Errorf("the redrive ended with %v", err)
+	}
+	o.ExpectQueue("/queue/b", "dead")
+}
+
 func TestDelayedMessagesAreListedAndCancelled(t *testing.T) {
 	run(t, "", func(t *testing.T, o operator) {
 		q, c := o.Queue("q"), o.Connect()
