@@ -32,7 +32,7 @@ func (c *call) restore() (any, error) {
 	var result semantics.Progress
 	var err error
 	report.repeatDuring(func() {
-		result, err = restore(c.ctx, source.all, func(p semantics.Progress) { report.update("", p) })
+		result, err = restore(c.ctx, c.freshForBridges(source.all), func(p semantics.Progress) { report.update("", p) })
 	})
 	if err != nil && source.stoppedAt > 0 {
 		err = fmt.Errorf("line %d: %w", source.stoppedAt, err)
@@ -42,6 +42,21 @@ func (c *call) restore() (any, error) {
 	}
 	report.update("", result)
 	return nil, report.end(err)
+}
+
+// freshForBridges keeps a bridge from taking a restored message for a repeat of one that it has moved.
+func (c *call) freshForBridges(items iter.Seq2[semantics.Exported, error]) iter.Seq2[semantics.Exported, error] {
+	return func(yield func(semantics.Exported, error) bool) {
+		items(func(item semantics.Exported, err error) bool {
+			if item.Message != nil && c.Bridges.RemovesRepeatsFrom(item.Ref.Destination) {
+				var d semantics.Draft
+				item.Message.Unpack(&d)
+				d.AmbiguousID = true
+				item.Message = d.Message()
+			}
+			return yield(item, err)
+		})
+	}
 }
 
 // itemSource reads the items of an export.

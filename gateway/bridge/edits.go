@@ -21,7 +21,7 @@ type Edit struct {
 type change func(*semantics.Draft)
 
 var errFixedHeader = errors.New("a bridge cannot change this header; it can change properties, " +
-	"correlation-id, reply-to, type, content-type, priority and persistent, and drop expires")
+	"correlation-id, reply-to, type, content-type and priority, set persistent, and drop expires")
 
 func roleOf(name string) dialect.Role {
 	if spelling := dialect.OnSend[name]; spelling != nil && (spelling.Role != dialect.Resent || !spelling.PassedOn) {

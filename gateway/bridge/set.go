@@ -79,6 +79,13 @@ func (s *Set) Status() (all []Status) {
 	return all
 }
 
+// RemovesRepeatsFrom reports whether a bridge would drop a message of a local source that has crossed it before.
+func (s *Set) RemovesRepeatsFrom(source semantics.Destination) bool {
+	return slices.ContainsFunc(*s.members.Load(), func(m *member) bool {
+		return m.packer.deduplicates && m.From.meets(End{Destination: source})
+	})
+}
+
 // Close returns once no bridge uses the broker.
 func (s *Set) Close() {
 	s.changing.Lock()
@@ -117,7 +124,7 @@ func (s *Set) warnOfLeftovers() {
 	for _, name := range s.broker.UndeclaredSubscriptions() {
 		if former, is := strings.CutPrefix(name, SubscriptionPrefix); is {
 			s.log.Warn("the subscription of a bridge that is gone still collects messages; put the bridge back, "+
-				"or delete it by a STOMP UNSUBSCRIBE with the header durable-subscription-name:"+name, "bridge", former)
+				"or run: jmsgate subscriptions delete "+name, "bridge", former)
 		}
 	}
 }

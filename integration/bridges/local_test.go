@@ -156,7 +156,7 @@ func TestTheSubscriptionOfARemovedBridgeIsNamedUntilItIsDeleted(t *testing.T) {
 		check(t, err)
 		started, err := gateway.Start(cfg, slog.New(slog.NewTextHandler(&log, nil)))
 		check(t, err)
-		if check(t, started.Close()); strings.Contains(log.String(), "durable-subscription-name:bridge.old") != want {
+		if check(t, started.Close()); strings.Contains(log.String(), "subscriptions delete bridge.old") != want {
 			t.Errorf("the log is %q", log.String())
 		}
 	}

@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -16,6 +17,23 @@ func TestARedrivenMessageCrossesABridgeAgain(t *testing.T) {
 	sub.Send(o.Queue("a"), "m")
 	sub.Take("m").Nack(reject)
 	o.work(api.Redrive, api.Query{Destination: o.DeadLetters("b"), To: o.Queue("a")}, 1, 0)
+	sub.Take("m")
+}
+
+func TestARestoredMessageCrossesABridgeAgain(t *testing.T) {
+	t.Parallel()
+	config := listeners + "destinations: [{match: /queue/@.b, backend: kafka}]\n"
+	o := operator{rig.Start(t, config, rig.Embedded, rig.Kafka), t}
+	o.Connect().Send(o.Queue("a"), "m")
+	var backup bytes.Buffer
+	_, err := o.client().Export(t.Context(), api.Query{Destination: o.Queue("a")}, &backup, func(int64) {})
+	must(t, err)
+	o.Configure(config + "bridges: [{name: b, from: /queue/@.a, to: /queue/@.b}]")
+	o.Restart()
+	sub := o.Subscribe(o.Queue("b"))
+	sub.Take("m")
+	_, err = o.client().Work(t.Context(), api.Restore, api.Query{}, &backup, nil)
+	must(t, err)
 	sub.Take("m")
 }
 
