@@ -154,8 +154,8 @@ func (p *pipeline) finish(committed bool, err error) {
 		w.stored()
 		w.abroad.conclude(orderAccept)
 		if err != nil {
+			p.fail(err, w) // first, or a removal that fails too could be what the client is told
 			forEachQueue(w.settled, (*queue).remove)
-			p.fail(err, w)
 			continue
 		}
 		if w.failure != nil {
