@@ -89,7 +89,9 @@ type Consumer struct {
 	// Tags up to granted may be given.
 	lastTag, granted uint64
 	lastGrant        uint64
-	unacked          deliveries
+	// sentTag is the last delivery that has been written to the client.
+	sentTag uint64
+	unacked deliveries
 	// answered counts the deliveries whose credit returns at the session's next flush.
 	answered     int
 	unsent       int64
@@ -203,8 +205,8 @@ func (c *Consumer) sent(events []Event) {
 	for i := range events {
 		c.unsent -= events[i].message.size()
 	}
-	if c.mode == AutoAck {
-		for d := range c.unacked.takeThrough(events[len(events)-1].Tag) {
+	if c.sentTag = events[len(events)-1].Tag; c.mode == AutoAck {
+		for d := range c.unacked.takeThrough(c.sentTag) {
 			q.remove(d.entry)
 		}
 	} else if c.hasLargeBody {

@@ -163,6 +163,21 @@ func (t *tenure) setRecorded(recorded bool) (err error) {
 	return t.write(record)
 }
 
+// countGuestsDeliveries is for an owner that stops. The proxies may be stopping too, and then
+// tell no next owner what their clients had. On a backend that leases, that would cost a copy of each.
+func (t *tenure) countGuestsDeliveries() {
+	if t == nil || t.queue.stored.backend.traits.Leasing {
+		return
+	}
+	for _, c := range t.queue.consumers {
+		for _, d := range c.unacked.list {
+			if d.entry != nil && d.tag <= c.sentTag && !c.credited { // which may be mere prefetch
+				t.queue.mark(d.entry)
+			}
+		}
+	}
+}
+
 // close leaves the record if the claim was lost, or the gateway stops: guests may outlive that.
 func (t *tenure) close() {
 	_ = t.setRecorded(false) // one that stays costs the next tenure a question

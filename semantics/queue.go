@@ -210,6 +210,9 @@ func (q *queue) end(cause error) {
 	if q.ended != nil {
 		return
 	}
+	if errors.Is(cause, ErrShutdown) {
+		q.tenure.countGuestsDeliveries()
+	}
 	q.applyChanges()
 	q.finishSweep(true)
 	q.reportCounts()
