@@ -68,10 +68,11 @@ func TestAPeerThatFailsOrLacksARowSaysSo(t *testing.T) {
 		}
 	}
 	var plot struct {
-		Dots []struct{} `xml:"circle"`
+		Dots   []struct{} `xml:"circle"`
+		Labels []string   `xml:"text"`
 	}
-	if err := xml.Unmarshal([]byte(r.plot()), &plot); err != nil || len(plot.Dots) != 2 {
-		t.Errorf("want a dot in the legend and one for the cell: %v\n%s", err, r.plot())
+	if err := xml.Unmarshal([]byte(r.plot()), &plot); err != nil || len(plot.Dots) != 2 || !strings.Contains(strings.Join(plot.Labels, " "), "0.5x 1x 2x") {
+		t.Errorf("want an axis, a dot in the legend and one for the cell: %v\n%s", err, r.plot())
 	}
 }
 

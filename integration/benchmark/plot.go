@@ -34,7 +34,7 @@ func (r *report) plot() string {
 		if ratio == 1 || ratio == floor {
 			stroke = "#555"
 		}
-		add(`<path d="M%.0f 52V%d" stroke="%s"/><text x="%[1].0f" y="46" text-anchor="middle">%[4].2gx</text>`, x(ratio), bottom, stroke, ratio)
+		add(`<path d="M%.0f 52V%d" stroke="%s"/><text x="%.0[1]f" y="46" text-anchor="middle">%.2[4]gx</text>`, x(ratio), bottom, stroke, ratio)
 	}
 	for i, w := range r.plan.workloads {
 		y := plotTop + rowHeight*i
