@@ -115,9 +115,9 @@ func (c *cursorSaver) DeletePage(start uint64) {
 	c.notePage(pageRef{c.store, start}, nil)
 }
 
-func (c *cursorSaver) SetPage(start uint64, bitmap []byte, full bool) {
-	c.edit.set(kindPage.key(c.store.id, start), bitmap)
-	if c.notePage(pageRef{c.store, start}, bitmap); full {
-		c.fullPages = append(c.fullPages, start)
-	}
+func (c *cursorSaver) SetPage(start uint64, value []byte) {
+	c.edit.set(kindPage.key(c.store.id, start), value)
+	c.notePage(pageRef{c.store, start}, value)
 }
+
+func (c *cursorSaver) PageFilled(start uint64) { c.fullPages = append(c.fullPages, start) }

@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"math/bits"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -25,12 +24,8 @@ type pageRef struct {
 
 // notePage takes the stored form of a page, or nil if it has none any more. A full
 // page is trimmed whole.
-func (t *trimmer) notePage(page pageRef, bitmap []byte) {
-	acked := 0
-	for _, b := range bitmap {
-		acked += bits.OnesCount8(b)
-	}
-	if worthThinning <= acked && acked < cursor.PageSize {
+func (t *trimmer) notePage(page pageRef, value []byte) {
+	if acked := cursor.AckedIn(value); worthThinning <= acked && acked < cursor.PageSize {
 		t.patchy[page] = struct{}{}
 	} else {
 		delete(t.patchy, page)

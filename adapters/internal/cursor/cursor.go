@@ -1,16 +1,18 @@
 // Package cursor records which positions of a log are acknowledged: all those
-// below a floor, and the ones set in fixed-size bitmap pages past it. It does no
-// I/O, and tells its owner which parts have changed and need writing.
+// below a floor and, past it, the ones set in fixed-size bitmap pages or in runs of
+// full pages. It does no I/O, and tells its owner which parts need writing.
 package cursor
 
 // Cursor is not safe for concurrent use. In its zero value nothing is acknowledged.
 type Cursor struct {
 	floor      uint64
 	savedFloor uint64
-	pastFloor  uint64 // the number of bits that are set; none is at or below the floor
+	pastFloor  uint64 // the positions in pages and runs; none is at or below the floor
 	pages      map[uint64]*page
+	runs       []run // in order; none shares a position with a page
 	changed    []*page
-	recent     *page // spares neighbouring positions the map
+	obsolete   []uint64 // the starts of stored pages and runs that a run or the floor has taken in
+	recent     *page    // spares neighbouring positions the map
 }
 
 // Floor is the first position that is not acknowledged.
@@ -22,6 +24,9 @@ func (c *Cursor) Count() uint64 { return c.floor + c.pastFloor }
 // End is one past the highest acknowledged position. It visits every page.
 func (c *Cursor) End() uint64 {
 	end := c.floor
+	if len(c.runs) > 0 {
+		end = c.runs[len(c.runs)-1].to
+	}
 	for _, p := range c.pages {
 		if p.count > 0 {
 			end = max(end, p.end())
@@ -35,19 +40,23 @@ func (c *Cursor) Acked(position uint64) bool {
 	if position < c.floor {
 		return true
 	}
-	p := c.find(position)
-	return p != nil && p.has(position)
+	if p := c.find(position); p != nil {
+		return p.has(position)
+	}
+	return c.inRun(position)
 }
 
 // NextPending is the first position at or after from that is not acknowledged.
 func (c *Cursor) NextPending(from uint64) uint64 {
 	position := max(from, c.floor)
 	for {
-		p := c.find(position)
-		if p == nil {
-			return position
-		}
-		if position = p.nextClear(position); position < p.limit() {
+		if p := c.find(position); p != nil {
+			if position = p.nextClear(position); position < p.limit() {
+				return position
+			}
+		} else if past := c.pastRun(position); past > position {
+			position = past
+		} else {
 			return position
 		}
 	}
@@ -62,10 +71,10 @@ func (c *Cursor) Ack(position uint64) bool {
 		c.raiseFloor(position + 1)
 		return true
 	}
-	p := c.findOrAdd(position)
-	if p.has(position) {
+	if c.Acked(position) {
 		return false
 	}
+	p := c.findOrAdd(position)
 	p.set(position)
 	c.pastFloor++
 	c.noteChange(p)
@@ -74,7 +83,7 @@ func (c *Cursor) Ack(position uint64) bool {
 
 // AckRange acknowledges the positions from from up to but not including to, such
 // as a gap in a log. A range that reaches down to the floor may be of any length;
-// any other takes a page for every PageSize positions.
+// any other takes a page for every PageSize positions, until the next Save.
 func (c *Cursor) AckRange(from, to uint64) {
 	if from <= c.floor {
 		if to > c.floor {
@@ -82,7 +91,7 @@ func (c *Cursor) AckRange(from, to uint64) {
 		}
 		return
 	}
-	for ; from < to; from = PageStart(from) + PageSize {
+	for from = c.pastRun(from); from < to; from = c.pastRun(PageStart(from) + PageSize) {
 		p := c.findOrAdd(from)
 		if added := p.setRange(from, min(to, p.limit())); added > 0 {
 			c.pastFloor += added
@@ -99,6 +108,7 @@ func (c *Cursor) raiseFloor(to uint64) {
 	}
 	from := c.floor
 	c.floor = c.NextPending(to)
+	c.dropPassedRuns()
 	if (c.floor-from)/PageSize > uint64(len(c.pages)) {
 		for _, p := range c.pages {
 			c.clearBelowFloor(p)
@@ -160,6 +170,9 @@ func (c *Cursor) Pending(from, to uint64) uint64 {
 	pending := to - from
 	for _, p := range c.pages {
 		pending -= p.countRange(max(from, p.start), min(to, p.limit()))
+	}
+	for _, r := range c.runs[c.runAfter(from):c.runAfter(c.pastRun(to))] {
+		pending -= min(to, r.to) - max(from, r.from)
 	}
 	return pending
 }

@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"encoding/binary"
 	"maps"
 	"slices"
 	"testing"
@@ -28,25 +29,24 @@ func (d *disk) DeletePage(start uint64) {
 	d.writes++
 }
 
-func (d *disk) SetPage(start uint64, bitmap []byte, full bool) {
-	d.pages[start] = bitmap
+func (d *disk) SetPage(start uint64, value []byte) {
+	d.pages[start] = value
 	d.writes++
-	if full {
-		d.full = append(d.full, start)
-	}
 }
+
+func (d *disk) PageFilled(start uint64) { d.full = append(d.full, start) }
 
 func (d *disk) restore(t rapid.TB) Cursor {
 	c := Restore(d.floor)
-	for start, bitmap := range d.pages {
-		if err := c.RestorePage(start, bitmap); err != nil {
+	for _, start := range slices.Sorted(maps.Keys(d.pages)) {
+		if err := c.RestorePage(start, d.pages[start]); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return c
 }
 
-const modelSize = 4 * PageSize
+const modelSize = 6 * PageSize
 
 // model has spare room at its end, which is never acknowledged.
 type model [modelSize + 1]bool
@@ -91,12 +91,30 @@ func TestCursorAgreesWithAPlainSet(t *testing.T) {
 					now[from] = true
 				}
 			},
+			"ack page": func(t *rapid.T) {
+				start := PageStart(positions.Draw(t, "position"))
+				for position := start; position < start+PageSize; position++ {
+					ack(t, position)
+				}
+			},
+			"count": func(t *rapid.T) {
+				from, to := positions.Draw(t, "from"), positions.Draw(t, "to")
+				var pending uint64
+				for position := from; position < to; position++ {
+					if !now[position] {
+						pending++
+					}
+				}
+				if got := c.Pending(from, to); got != pending {
+					t.Fatalf("%d are pending, want %d", got, pending)
+				}
+			},
 			"save": func(t *rapid.T) {
 				c.Save(d)
 				saved = now
 				for start := range d.pages {
-					if start+PageSize <= c.Floor() {
-						t.Fatalf("page %d is still stored below the floor %d", start, c.Floor())
+					if start+PageSize <= c.Floor() || start > 0 && c.Pending(start-PageSize, start+PageSize) == 0 {
+						t.Fatalf("page %d is still stored, with the floor at %d", start, c.Floor())
 					}
 				}
 			},
@@ -147,10 +165,44 @@ func TestAHugeGapAtTheFloorTakesNoPages(t *testing.T) {
 	}
 }
 
+func TestAHeldPositionCostsTheSameHoweverManyFollow(t *testing.T) {
+	const end = 5000*PageSize + 7
+	var c Cursor
+	d := newDisk()
+	for from := uint64(1); from < end; from += 700 {
+		c.AckRange(from, min(from+700, end))
+		if c.Save(d); len(d.pages) > 3 || len(c.pages)+len(c.runs) > 3 {
+			t.Fatalf("at %d, %d parts are stored and %d in memory", from, len(d.pages), len(c.pages)+len(c.runs))
+		}
+	}
+	c = d.restore(t)
+	if c.NextPending(0) != 0 || c.NextPending(1) != end {
+		t.Errorf("%d and %d are pending after a restart, want 0 and %d", c.NextPending(0), c.NextPending(1), end)
+	}
+	c.Ack(0)
+	if c.Save(d); d.floor != end || len(d.pages) != 0 {
+		t.Errorf("floor %d and %d pages are left", d.floor, len(d.pages))
+	}
+}
+
+func TestStoredPagesThatAreFullOrWithinARunAreTakenIn(t *testing.T) {
+	full := slices.Repeat([]byte{0xff}, pageBytes)
+	d := newDisk()
+	d.pages[PageSize] = binary.BigEndian.AppendUint64(nil, 4*PageSize)
+	d.pages[2*PageSize] = append([]byte{1}, make([]byte, pageBytes-1)...)
+	d.pages[4*PageSize], d.pages[5*PageSize] = full, full
+	c := d.restore(t)
+	c.Save(d)
+	if c = d.restore(t); len(d.pages) != 1 || c.Count() != 5*PageSize || c.NextPending(PageSize) != 6*PageSize {
+		t.Errorf("%d parts are stored, with %d positions up to %d", len(d.pages), c.Count(), c.NextPending(PageSize))
+	}
+}
+
 func FuzzRestorePage(f *testing.F) {
 	f.Add(uint64(3), uint64(0), slices.Repeat([]byte{0xff}, pageBytes))
 	f.Add(uint64(0), uint64(PageSize), make([]byte, pageBytes))
 	f.Add(uint64(0), uint64(1), []byte{1})
+	f.Add(uint64(PageSize+1), uint64(PageSize), binary.BigEndian.AppendUint64(nil, 3*PageSize))
 	f.Fuzz(func(t *testing.T, floor, start uint64, bitmap []byte) {
 		c := Restore(floor)
 		if c.RestorePage(start, bitmap) != nil {

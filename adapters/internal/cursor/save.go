@@ -6,7 +6,11 @@ import (
 	"math/bits"
 )
 
-const pageBytes = PageSize / 8
+// A page is stored as its bitmap. A run is stored in place of its first page, as its end.
+const (
+	pageBytes = PageSize / 8
+	runBytes  = 8
+)
 
 // MaxPosition bounds the positions that a cursor takes.
 const MaxPosition = 1 << 63
@@ -15,9 +19,11 @@ const MaxPosition = 1 << 63
 // atomically, or else in their order.
 type Saver interface {
 	SetFloor(floor uint64)
-	// SetPage may keep bitmap. full says that the whole page is acknowledged.
-	SetPage(start uint64, bitmap []byte, full bool)
+	// SetPage stores a page, or a run that starts with it. It may keep value.
+	SetPage(start uint64, value []byte)
 	DeletePage(start uint64)
+	// PageFilled says that a page past the floor has become wholly acknowledged.
+	PageFilled(start uint64)
 }
 
 // Save hands over what has changed since the last Save or Restore.
@@ -28,18 +34,36 @@ func (c *Cursor) Save(to Saver) {
 	}
 	for _, p := range c.changed {
 		p.changed = false
-		if p.count > 0 {
+		switch {
+		case p.count == PageSize:
+			joined := c.fold(p)
+			to.SetPage(joined.from, binary.BigEndian.AppendUint64(nil, joined.to))
+			to.PageFilled(p.start)
+		case p.count > 0:
 			p.stored = true
-			to.SetPage(p.start, p.bitmap(), p.count == PageSize)
+			to.SetPage(p.start, p.bitmap())
 			continue
-		}
-		if p.stored {
+		case p.stored:
 			to.DeletePage(p.start)
 		}
 		delete(c.pages, p.start)
 	}
+	for _, start := range c.obsolete {
+		to.DeletePage(start)
+	}
 	clear(c.changed)
-	c.changed, c.recent = c.changed[:0], nil
+	c.changed, c.obsolete, c.recent = c.changed[:0], nil, nil
+}
+
+// AckedIn counts the acknowledged positions of a page in what was stored for it.
+func AckedIn(value []byte) (acked int) {
+	if len(value) == runBytes {
+		return PageSize
+	}
+	for _, b := range value {
+		acked += bits.OnesCount8(b)
+	}
+	return acked
 }
 
 func (p *page) bitmap() []byte {
@@ -53,21 +77,36 @@ func (p *page) bitmap() []byte {
 // Restore starts a cursor from a stored floor. RestorePage adds its pages.
 func Restore(floor uint64) Cursor { return Cursor{floor: floor, savedFloor: floor} }
 
-// RestorePage adds a stored page. Pages may come in any order.
-func (c *Cursor) RestorePage(start uint64, bitmap []byte) error {
-	if start%PageSize != 0 || start >= MaxPosition || len(bitmap) != pageBytes || c.find(start) != nil {
-		return fmt.Errorf("the page of acknowledgements at position %d is damaged", start)
+// RestorePage adds what SetPage stored. The starts must rise.
+func (c *Cursor) RestorePage(start uint64, value []byte) error {
+	end := start + PageSize
+	if len(value) == runBytes {
+		end = binary.BigEndian.Uint64(value)
 	}
+	switch {
+	case len(value) != pageBytes && len(value) != runBytes, start%PageSize != 0, end%PageSize != 0, start >= end, end > MaxPosition, c.find(start) != nil:
+		return fmt.Errorf("the page of acknowledgements at position %d is damaged", start)
+	case c.inRun(start):
+		c.obsolete = append(c.obsolete, start)
+	case len(value) == runBytes:
+		c.runs = append(c.runs, run{start, end})
+		c.pastFloor += end - start
+	default:
+		c.restoreBitmap(start, value)
+	}
+	c.raiseFloor(c.floor)
+	return nil
+}
+
+func (c *Cursor) restoreBitmap(start uint64, bitmap []byte) {
 	p := c.findOrAdd(start)
 	p.stored = true
 	p.load(bitmap)
 	c.pastFloor += p.count
 	c.clearBelowFloor(p)
-	if p.count == 0 {
+	if p.count == 0 || p.count == PageSize {
 		c.noteChange(p)
 	}
-	c.raiseFloor(c.floor)
-	return nil
 }
 
 func (p *page) load(bitmap []byte) {

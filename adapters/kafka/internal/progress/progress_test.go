@@ -17,6 +17,36 @@ func TestLongGapBehindAHeldMessageTakesNoRows(t *testing.T) {
 	}
 }
 
+func TestRowsGrowWithHeldMessagesAndNotWithWhatFollowsThem(t *testing.T) {
+	const held, apart = 20, 50_000
+	p, rows := New(), map[string][]byte{}
+	for offset := range int64(held * apart) {
+		if offset%apart > 0 {
+			p.Ack(offset)
+		}
+		if offset%1000 == 999 {
+			p.Save(into(rows))
+		}
+	}
+	p, err := Restore(rows)
+	if err != nil || len(rows) > 2*held+1 {
+		t.Fatalf("%d rows for %d held messages: %v", len(rows), held, err)
+	}
+	for offset := int64(0); offset < held*apart; offset += apart {
+		if next := p.NextPending(offset + 1); !p.IsPending(offset) || next != offset+apart {
+			t.Fatalf("after %d, %d is pending", offset, next)
+		}
+	}
+}
+
+func into(rows map[string][]byte) Put {
+	return func(name string, value []byte) {
+		if rows[name] = value; value == nil {
+			delete(rows, name)
+		}
+	}
+}
+
 func FuzzRestore(f *testing.F) {
 	f.Add("f0", numbers(7))
 	f.Add("a0", numbers(0, 1, 5))
@@ -29,11 +59,7 @@ func FuzzRestore(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p.Save(func(name string, value []byte) {
-			if rows[name] = value; value == nil {
-				delete(rows, name)
-			}
-		})
+		p.Save(into(rows))
 		if again, err := Restore(rows); err != nil || again.Floor() != p.Floor() || again.End() != p.End() {
 			t.Errorf("the rows %q do not give the same progress: %v", rows, err)
 		}

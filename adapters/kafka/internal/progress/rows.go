@@ -1,8 +1,10 @@
 package progress
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,9 +41,10 @@ type Put func(name string, value []byte)
 func (put Put) SetFloor(floor uint64) { put(item{floorItem, 0}.String(), numbers(int64(floor))) }
 
 // SetPage implements cursor.Saver.
-func (put Put) SetPage(start uint64, bitmap []byte, _ bool) {
-	put(item{pageItem, int64(start)}.String(), bitmap)
-}
+func (put Put) SetPage(start uint64, value []byte) { put(item{pageItem, int64(start)}.String(), value) }
+
+// PageFilled implements cursor.Saver. Kafka can delete only the start of a log.
+func (Put) PageFilled(uint64) {}
 
 // DeletePage implements cursor.Saver.
 func (put Put) DeletePage(start uint64) { put(item{pageItem, int64(start)}.String(), nil) }
@@ -110,8 +113,10 @@ func Restore(rows map[string][]byte) (*Progress, error) {
 		p.acked = cursor.Restore(uint64(floor[0]))
 	}
 	var acks []int64
-	for name, value := range rows {
-		if !p.restore(name, value, &acks) {
+	// By length first, so that the numbers of one kind rise.
+	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(rows), byNumber) {
+		if !p.restore(name, rows[name], &acks) {
 			return nil, fmt.Errorf("the row %q is damaged, or from a later release", name)
 		}
 	}
