@@ -35,6 +35,7 @@ type attachment struct {
 	// loading says that the held queue is being read, which comes first; loaded has its new entries.
 	loading bool
 	loaded  []*entry
+	returns returns
 	keeper  keeper
 
 	hideUntil time.Time
@@ -168,6 +169,7 @@ func (s *source) detach(a *attachment) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.attached = nil
+	s.endGathering(a) // they return once more
 	for _, e := range a.loaded {
 		s.backend.scratch.drop(e.bytes)
 		delete(s.ledger.renewed, e.order)

@@ -28,6 +28,8 @@ type Backend struct {
 	state     *state
 	scratch   scratch
 	barrier   barrier
+	// gatheredBytes is the size of all attachments' returns.
+	gatheredBytes atomic.Int64
 	// frameSize bounds the properties of a message.
 	frameSize int
 	// outOfReach says that the log has told of an outage, and not yet of its end.

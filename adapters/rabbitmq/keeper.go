@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// renewalBytes bounds the copies that wait to be published.
+	// renewalBytes of copies that wait to be published hold further deliveries up.
 	renewalBytes = 16 << 20
 	renewalBatch = 1024
 )
@@ -55,7 +55,7 @@ func (s *source) renew(a *attachment, e *entry, d *amqp.Delivery) {
 	if e.renewing {
 		return
 	}
-	if k.bytes > renewalBytes || fieldSize(d.Headers) > s.backend.frameSize-frameReserve+128 {
+	if k.bytes > renewalBytes && s.keeperIsStuck(a) || fieldSize(d.Headers) > s.backend.frameSize-frameReserve+128 {
 		if !k.warned {
 			k.warned = true
 			s.backend.options.Log.Warn("cannot renew some messages, so RabbitMQ's delivery limit applies to them", "queue", s.store.native)

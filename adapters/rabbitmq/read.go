@@ -84,7 +84,7 @@ func (s *source) fillPage(page *semantics.Page, room int) (int, error) {
 // expectsMore reports whether the queue may have a message that was there before
 // the Read, and is not leased yet.
 func (s *source) expectsMore(a *attachment, confirmed int64) bool {
-	if a.hides() || a.main.isFull() {
+	if a.hides() || a.main.isFull() || len(a.returns.gathered) > 0 {
 		return true
 	}
 	if a.main.shortfall(confirmed) > 0 {

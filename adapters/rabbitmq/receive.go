@@ -74,7 +74,14 @@ func (s *source) takeFromMain(a *attachment, c *consumer, in arrival) {
 	if a.caughtUpAt.IsZero() && (!in.Redelivered || a.main.received >= a.main.backlog) || in.Redelivered && a.main.isFull() {
 		s.work.raise()
 	}
-	defer s.reveal()
+	if !s.gatherReturn(a, in, leased) {
+		s.enter(a, in, leased)
+	}
+	s.reveal()
+}
+
+// enter gives a delivery of the main queue its entry, a new one unless it is recognised.
+func (s *source) enter(a *attachment, in arrival, leased *lease) {
 	e, spare := s.ledger.recognise(in.identity, in.Redelivered, in.ambiguous)
 	switch {
 	case spare || in.message == nil:

@@ -102,6 +102,7 @@ func (s *source) tally() tally {
 		t.coming = max(0, a.main.shortfall(a.main.traffic.confirmed.Load()))
 	}
 	t.settled = !a.loading && s.ledger.orphans == 0 && !a.caughtUpAt.IsZero()
+	t.leased += int64(max(0, len(a.returns.gathered)-s.ledger.orphans))
 	if a.loading {
 		t.leased += a.held.backlog
 	}

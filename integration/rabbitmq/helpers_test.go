@@ -95,3 +95,12 @@ func (n native) waiting(queue string) int {
 	must(n.t, err)
 	return q.Messages
 }
+
+func (n native) awaitWaiting(queue string, count int) {
+	n.t.Helper()
+	for deadline := time.Now().Add(patience); n.waiting(queue) != count; { // each look takes a round trip
+		if time.Now().After(deadline) {
+			n.t.Fatalf("%s never had %d messages waiting", queue, count)
+		}
+	}
+}

@@ -17,13 +17,13 @@ import (
 )
 
 // The reader marks, and acknowledges late and out of order, while its connections are
-// cut. A quorum queue itself reorders if a cut comes before it has redelivered all.
+// cut. A hurried cut may come before the queue has redelivered what the last one returned.
 func TestCutsUnderLoadCauseNoGapOrRepeat(t *testing.T) {
 	const batches, batchSize, heldBack, cutEvery = 60, 200, 500, 1700
 	for _, k := range []struct {
-		kind             string
-		hurried, inOrder bool
-	}{{"classic", true, true}, {"quorum", false, true}, {"quorum", true, false}} {
+		kind    string
+		hurried bool
+	}{{"classic", true}, {"quorum", false}, {"quorum", true}} {
 		t.Run(fmt.Sprintf("%+v", k), func(t *testing.T) {
 			v := node.VHost(t)
 			newNative(t, v.URL).declare("q", amqp.Table{"x-queue-type": k.kind})
@@ -54,7 +54,7 @@ func TestCutsUnderLoadCauseNoGapOrRepeat(t *testing.T) {
 				}
 				for _, entry := range page.Entries {
 					id, want := string(entry.Message.ID()), fmt.Sprint(seen/batchSize, "-", seen%batchSize)
-					if ids[id] || k.inOrder && id != want {
+					if id != want {
 						t.Fatalf("got %s in the place of %s; repeated: %t", id, want, ids[id])
 					}
 					ids[id] = true

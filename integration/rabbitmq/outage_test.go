@@ -4,6 +4,7 @@ package rabbitmq_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +48,31 @@ func TestAClaimOutlastsALostConnection(t *testing.T) {
 			newNative(t, v.URL).declare("q", amqp.Table{"x-queue-type": kind})
 			p := proxy.New(t, v.URL)
 			expectClaimOutlasts(newRig(t, p.URL), "q", p.Cut, p.Mend)
+		})
+	}
+}
+
+// Each native consumer stands for a gateway that died before the queue had redelivered all.
+func TestMessagesThatReturnedAgainAndAgainKeepTheirOrder(t *testing.T) {
+	for _, leases := range [][]int{{400, 100}, {400, 100, 50}, {400, 100, 350, 450, 20}} {
+		t.Run(fmt.Sprint(leases), func(t *testing.T) {
+			v := node.VHost(t)
+			r, messages := newRig(t, v.URL), adaptertest.Messages("m", 500, 10)
+			r.Send(r.Store("q"), messages...)
+			for _, count := range leases {
+				n := newNative(t, v.URL)
+				must(t, n.Qos(count, 0, false))
+				deliveries, err := n.Consume("q", "", false, false, false, false, nil)
+				must(t, err)
+				for range count {
+					next(t, deliveries)
+				}
+				must(t, n.Close())
+				newNative(t, v.URL).awaitWaiting("q", len(messages))
+			}
+			r.Claim("q").Expect(messages...)
+			r.Reopen()
+			r.Claim("q").Expect(messages...)
 		})
 	}
 }
