@@ -11,6 +11,8 @@ const (
 	// searchWait bounds the search for one proxy's messages. A backend may take a moment to
 	// get them back from the last owner, and one that is gone would have the whole store read.
 	searchWait = 3 * time.Second
+	// longestSearch includes the time in which the backend has more, and cannot show it yet.
+	longestSearch = 3 * searchWait
 	// maxIndexed bounds the messages that a tenure remembers for other proxies' searches.
 	maxIndexed = 200_000
 )
@@ -71,17 +73,19 @@ func (q *queue) takeHeld(c *Consumer, stored Entry) *entry {
 }
 
 func (x *heldIndex) find(source Source, held []Holding) (found map[string]Entry, err error) {
-	deadline, wanted := time.Now().Add(searchWait), map[string]bool{}
+	began, wait, wanted := time.Now(), searchWait, map[string]bool{}
 	for _, h := range held {
 		wanted[string(h.Identity)] = true
 	}
 	found = map[string]Entry{}
-	for from := x.take(wanted, found); len(wanted) > 0 && time.Now().Before(deadline); from = max(from, x.take(wanted, found)) {
+	for from := x.take(wanted, found); len(wanted) > 0 && time.Since(began) < wait; from = max(from, x.take(wanted, found)) {
 		page, err := source.Read(from, pageBytes)
 		if err != nil {
 			return nil, err
 		}
-		x.add(from, page, wanted, found)
+		if x.add(from, page, wanted, found); page.More && len(page.Entries) == 0 {
+			wait = min(time.Since(began)+searchWait, longestSearch)
+		}
 		if from = page.Next; !page.More && len(wanted) > 0 {
 			time.Sleep(ownerPause / 2)
 		}

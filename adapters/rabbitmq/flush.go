@@ -53,6 +53,8 @@ func (s *source) catchUp(a *attachment, now time.Time) {
 	f := a.main
 	if a.caughtUpAt.IsZero() && !a.loading && (f.received >= f.backlog || f.received > 0 && !f.returning) {
 		a.caughtUpAt = now
+	}
+	if !a.caughtUpAt.IsZero() || a.returns.haveStopped(now) {
 		s.takeReturns(a)
 	}
 	if a.caughtUpAt.IsZero() {

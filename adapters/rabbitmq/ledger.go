@@ -133,6 +133,10 @@ func (l *ledger) remember(e *entry) {
 	l.known[e.identity] = append(l.known[e.identity], e)
 }
 
+func (l *ledger) hasRenewed(id identity) bool {
+	return slices.ContainsFunc(l.known[id], func(e *entry) bool { return e.order != 0 })
+}
+
 // orphanAll is for the end of an attachment.
 func (l *ledger) orphanAll() {
 	l.known, l.orphans = nil, l.live

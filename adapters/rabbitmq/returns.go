@@ -8,9 +8,11 @@ import (
 
 const (
 	// returnsBytes bounds the returns that wait to be sorted, over all queues.
-	returnsBytes = 64 << 20
-	// returnOverhead is what one takes beside its body.
-	returnOverhead = 1024
+	returnsBytes = 128 << 20
+	// returnOverhead is what one takes beside its head and body, which it has as delivered and as decoded.
+	returnOverhead = 768
+	// returnsSilence is how long the next may take before the gathering ends without it.
+	returnsSilence = 2 * time.Second
 )
 
 // returns are the first deliveries of an attachment: those that a quorum queue had taken back. It
@@ -19,6 +21,7 @@ const (
 type returns struct {
 	gathered []leasedArrival
 	bytes    int64
+	latestAt time.Time
 	// over says that later deliveries are taken as they come.
 	over bool
 }
@@ -35,14 +38,28 @@ func (s *source) gatherReturn(a *attachment, in arrival, leased *lease) bool {
 		return false
 	}
 	// One that its next return would drop must be renewed at once.
-	if !in.endangered || s.store.dropsOnReturn(in.Delivery) || s.backend.gatheredBytes.Load() > returnsBytes {
+	if !in.endangered || s.store.isClassic() || s.store.dropsOnReturn(in.Delivery) || s.backend.gatheredBytes.Load() > returnsBytes {
 		s.takeReturns(a)
 		return false
 	}
-	size := int64(returnOverhead + len(in.Body))
+	if in.message == nil || !in.ambiguous && s.ledger.hasRenewed(in.identity) {
+		return false // it needs no place, and its acknowledgement must not wait
+	}
+	size := int64(returnOverhead + 2*(len(in.message.Head())+len(in.Body)))
 	s.backend.gatheredBytes.Add(size)
-	r.gathered, r.bytes = append(r.gathered, leasedArrival{in, leased}), r.bytes+size
+	r.gathered, r.bytes, r.latestAt = append(r.gathered, leasedArrival{in, leased}), r.bytes+size, time.Now()
 	return true
+}
+
+// isClassic says that returns keep their places, and that a count of them is a header of the sender's.
+func (s *store) isClassic() bool {
+	known := s.vetted.Load()
+	return known != nil && known.arguments["x-queue-type"] == "classic"
+}
+
+// haveStopped is true, for one, when another has become the queue's single active consumer.
+func (r *returns) haveStopped(now time.Time) bool {
+	return len(r.gathered) > 0 && now.Sub(r.latestAt) > returnsSilence
 }
 
 // takeReturns enters what is gathered in the ledger. It needs s.mu.

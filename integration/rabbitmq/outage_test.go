@@ -52,7 +52,19 @@ func TestAClaimOutlastsALostConnection(t *testing.T) {
 	}
 }
 
-// Each native consumer stands for a gateway that died before the queue had redelivered all.
+// leaseAndDie stands for a gateway that ends with the first messages of q leased.
+func leaseAndDie(t *testing.T, url string, count, depth int) {
+	n := newNative(t, url)
+	must(t, n.Qos(count, 0, false))
+	deliveries, err := n.Consume("q", "", false, false, false, false, nil)
+	must(t, err)
+	for range count {
+		next(t, deliveries)
+	}
+	must(t, n.Close())
+	newNative(t, url).awaitWaiting("q", depth)
+}
+
 func TestMessagesThatReturnedAgainAndAgainKeepTheirOrder(t *testing.T) {
 	for _, leases := range [][]int{{400, 100}, {400, 100, 50}, {400, 100, 350, 450, 20}} {
 		t.Run(fmt.Sprint(leases), func(t *testing.T) {
@@ -60,21 +72,51 @@ func TestMessagesThatReturnedAgainAndAgainKeepTheirOrder(t *testing.T) {
 			r, messages := newRig(t, v.URL), adaptertest.Messages("m", 500, 10)
 			r.Send(r.Store("q"), messages...)
 			for _, count := range leases {
-				n := newNative(t, v.URL)
-				must(t, n.Qos(count, 0, false))
-				deliveries, err := n.Consume("q", "", false, false, false, false, nil)
-				must(t, err)
-				for range count {
-					next(t, deliveries)
-				}
-				must(t, n.Close())
-				newNative(t, v.URL).awaitWaiting("q", len(messages))
+				leaseAndDie(t, v.URL, count, len(messages))
 			}
 			r.Claim("q").Expect(messages...)
 			r.Reopen()
 			r.Claim("q").Expect(messages...)
 		})
 	}
+}
+
+func TestASendersOwnCountOfReturnsReordersNothing(t *testing.T) {
+	for _, kind := range []string{"classic", "quorum"} {
+		t.Run(kind, func(t *testing.T) {
+			v := node.VHost(t)
+			n, counts := newNative(t, v.URL), []int64{1, 3, 2}
+			n.declare("q", amqp.Table{"x-queue-type": kind})
+			for _, count := range counts {
+				n.publish("", "q", amqp.Publishing{Body: []byte{byte(count)}, Headers: amqp.Table{"x-delivery-count": count}})
+			}
+			leaseAndDie(t, v.URL, len(counts), len(counts))
+			for i, entry := range newRig(t, v.URL).Claim("q").Await(len(counts)) {
+				if got := entry.Message.Body()[0]; int64(got) != counts[i] {
+					t.Errorf("message %d has the body %d, want %d", i, got, counts[i])
+				}
+			}
+		})
+	}
+}
+
+func TestReturnsAreShownThoughTheRestGoToAnotherConsumer(t *testing.T) {
+	const depth = 5000
+	v := node.VHost(t)
+	standby, r := newNative(t, v.URL), newRig(t, v.URL)
+	standby.declare("q", amqp.Table{"x-queue-type": "quorum", "x-single-active-consumer": true})
+	r.Send(r.Store("q"), adaptertest.Messages("m", depth, 10)...)
+	leaseAndDie(t, v.URL, depth, depth)
+	must(t, standby.Qos(1, 0, false))
+	c := r.Claim("q")
+	_, err := standby.Consume("q", "", false, false, false, false, nil)
+	must(t, err)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); { // a Read waits for what is on its way
+		if page, err := c.Read(0, 1); err == nil && len(page.Entries) > 0 {
+			return
+		}
+	}
+	t.Fatal("the leased messages were never shown")
 }
 
 func TestAnEndThatIsOutOfReachIsPartial(t *testing.T) {
