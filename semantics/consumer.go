@@ -205,7 +205,8 @@ func (c *Consumer) sent(events []Event) {
 	for i := range events {
 		c.unsent -= events[i].message.size()
 	}
-	if c.sentTag = events[len(events)-1].Tag; c.mode == AutoAck {
+	c.sentTag = events[len(events)-1].Tag
+	if c.mode == AutoAck {
 		for d := range c.unacked.takeThrough(c.sentTag) {
 			q.remove(d.entry)
 		}

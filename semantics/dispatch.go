@@ -38,7 +38,8 @@ func (q *queue) gatherActive() []*Consumer {
 	for _, part := range [2][]*Consumer{q.consumers[first:], q.consumers[:first]} {
 		for i := 0; i < len(part) && needed > 0; i++ {
 			if c := part[i]; q.hasWaiting(c) && c.hasCredit() && !q.standsBy(c) {
-				if q.active = append(q.active, c); c.lane == sole && c.bundle == nil {
+				q.active = append(q.active, c)
+				if c.lane == sole && c.bundle == nil {
 					needed--
 				}
 			}

@@ -83,7 +83,8 @@ func (x *heldIndex) find(source Source, held []Holding) (found map[string]Entry,
 		if err != nil {
 			return nil, err
 		}
-		if x.add(from, page, wanted, found); page.More && len(page.Entries) == 0 {
+		x.add(from, page, wanted, found)
+		if page.More && len(page.Entries) == 0 {
 			wait = min(time.Since(began)+searchWait, longestSearch)
 		}
 		if from = page.Next; !page.More && len(wanted) > 0 {

@@ -54,7 +54,7 @@ func (s *source) gatherReturn(a *attachment, in arrival, leased *lease) bool {
 // isClassic says that returns keep their places, and that a count of them is a header of the sender's.
 func (s *store) isClassic() bool {
 	known := s.vetted.Load()
-	return known != nil && known.arguments["x-queue-type"] == "classic"
+	return known != nil && known.isClassic()
 }
 
 // haveStopped is true, for one, when another has become the queue's single active consumer.

@@ -26,6 +26,8 @@ type declaration struct {
 	hidden bool
 }
 
+func (d declaration) isClassic() bool { return d.arguments["x-queue-type"] == "classic" }
+
 // unfit says why consuming from such a queue would lose messages, or returns nil.
 func (d declaration) unfit(queue string) error {
 	var reason error
@@ -150,7 +152,7 @@ func (s *store) vet(ctx context.Context, c *connection) error {
 // risk is empty unless consuming is allowed, and might still lose messages.
 func (d declaration) risk() string {
 	switch {
-	case d.hidden && d.arguments["x-queue-type"] == "classic":
+	case d.hidden && d.isClassic():
 		return "cannot tell whether a classic queue is auto-delete, without the right to configure it; if it is, its messages are lost"
 	case d.arguments["x-delivery-limit"] == int64(1):
 		return "a delivery limit of 1 drops a message if the gateway crashes twice in quick succession"
