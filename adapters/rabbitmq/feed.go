@@ -45,6 +45,7 @@ type feed struct {
 type consumer struct {
 	tag            string
 	prefetch, open int
+	received       int64
 	// retired is set before it is cancelled, and drained is closed after its last delivery.
 	retired bool
 	drained chan struct{}
@@ -99,6 +100,7 @@ func (f *feed) expect(waiting int) {
 
 func (f *feed) note(d *amqp.Delivery, c *consumer) *lease {
 	f.received++
+	c.received++
 	f.bytes += int64(len(d.Body))
 	f.base = max(f.base, f.received-f.traffic.published.Load())
 	f.returning = d.Redelivered

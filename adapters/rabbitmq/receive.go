@@ -39,6 +39,7 @@ func returnsOf(d *amqp.Delivery) int64 {
 
 func (s *source) receive(a *attachment, f *feed, c *consumer, deliveries <-chan amqp.Delivery) {
 	defer close(c.drained)
+	defer a.conn.socket.untrack(c.tag)
 	var draft semantics.Draft
 	for d := range deliveries {
 		if f == a.main {

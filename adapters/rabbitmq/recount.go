@@ -21,7 +21,7 @@ func (s *source) CatchUp() {
 }
 
 // recount asks twice. The queue hands the channel its deliveries before the first answer,
-// and the channel passes those on before the second.
+// and the channel passes those on before the second. Those still in the library's buffer are then expected.
 func (s *source) recount(a *attachment) error {
 	s.mu.Lock()
 	asked, done := s.recountsAsked, s.recountsDone
@@ -36,6 +36,9 @@ func (s *source) recount(a *attachment) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if f, c := a.main, a.main.active(); c != nil {
+		f.backlog = max(f.backlog, f.received+a.conn.socket.deliveries(c.tag)-c.received)
+	}
 	s.recountsDone = asked
 	s.changed.Broadcast()
 	return nil

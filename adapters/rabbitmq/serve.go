@@ -65,7 +65,7 @@ func (s *source) leaseMore(a *attachment) error {
 func (s *source) replaceConsumer(a *attachment, f *feed) error {
 	s.mu.Lock()
 	old, ours := f.active(), f.census()
-	next := &consumer{tag: "jmsgate-" + strconv.FormatInt(f.received, 10), prefetch: f.nextPrefetch(), drained: make(chan struct{})}
+	name, prefetch := "jmsgate-"+strconv.FormatInt(f.received, 10), f.nextPrefetch()
 	if old != nil {
 		old.retired = true
 	}
@@ -78,11 +78,12 @@ func (s *source) replaceConsumer(a *attachment, f *feed) error {
 	}
 	q, err := count(f.ch, f.queue)
 	if err == nil {
-		err = f.ch.Qos(next.prefetch, 0, false)
+		err = f.ch.Qos(prefetch, 0, false)
 	}
 	if err != nil {
 		return err
 	}
+	next := &consumer{tag: a.conn.socket.track(name), prefetch: prefetch, drained: make(chan struct{})}
 	s.mu.Lock()
 	if f == a.main {
 		f.expect(q.Messages)
@@ -92,10 +93,12 @@ func (s *source) replaceConsumer(a *attachment, f *feed) error {
 	s.changed.Broadcast()
 	s.mu.Unlock()
 	deliveries, err := f.ch.Consume(f.queue, next.tag, false, false, false, false, nil)
-	if err == nil {
-		a.workers.Go(func() { s.receive(a, f, next, deliveries) })
+	if err != nil {
+		a.conn.socket.untrack(next.tag)
+		return err
 	}
-	return err
+	a.workers.Go(func() { s.receive(a, f, next, deliveries) })
+	return nil
 }
 
 func (s *source) checkShortfalls(a *attachment) error {

@@ -15,7 +15,7 @@ const (
 // socket saves system calls: amqp091-go flushes after each publish and ack, and reads
 // 4 KiB at a time. It is no net.Conn, or the library would set a deadline for each frame.
 type socket struct {
-	*bufio.Reader
+	*wireCount
 	conn net.Conn
 
 	mu      sync.Mutex
@@ -24,7 +24,7 @@ type socket struct {
 }
 
 func newSocket(conn net.Conn, silence time.Duration) *socket {
-	return &socket{Reader: bufio.NewReaderSize(heartbeatReader{conn, silence}, readBytes), conn: conn}
+	return &socket{wireCount: newWireCount(bufio.NewReaderSize(heartbeatReader{conn, silence}, readBytes)), conn: conn}
 }
 
 // heartbeatReader fails when the broker has been silent for too long, and closes the socket.

@@ -11,7 +11,7 @@ func TestASilentBrokerEndsABlockedWrite(t *testing.T) {
 		near, far := net.Pipe()
 		defer far.Close()
 		s := newSocket(near, loneHeartbeat)
-		go func() { _, _ = s.ReadByte() }()
+		go func() { _, _ = s.Read(make([]byte, 1)) }()
 		if _, err := s.Write([]byte("never read")); err == nil {
 			t.Error("the write did not fail")
 		}

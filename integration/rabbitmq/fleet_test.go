@@ -3,11 +3,14 @@
 package rabbitmq_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
 	"sync"
 	"testing"
+
+	amqp "github.com/rabbitmq/amqp091-go"
 
 	"jmsgate/adapters/adaptertest"
 	"jmsgate/integration/internal/proxy"
@@ -102,5 +105,20 @@ func TestAMemberStartsWhileAnotherWrites(t *testing.T) {
 	})
 	for range 10 {
 		newMember(t, v.URL).Close()
+	}
+}
+
+// A large body is still being decoded when the broker's next answer comes.
+func TestACaughtUpReadShowsWhatOthersHaveConfirmed(t *testing.T) {
+	v := node.VHost(t)
+	c, other := newMember(t, v.URL).Claim("q"), newNative(t, v.URL)
+	var from semantics.Position
+	for round := range 10 {
+		other.publish("", "q", amqp.Publishing{Body: bytes.Repeat([]byte{byte(round)}, 4<<20)})
+		c.Source.(semantics.LaggingSource).CatchUp()
+		var entries []semantics.Entry
+		if entries, from = c.ReadOn(from); len(entries) != 1 {
+			t.Fatalf("round %d showed %d messages", round, len(entries))
+		}
 	}
 }
